@@ -1,0 +1,45 @@
+cmake_minimum_required(VERSION 3.21)
+project(depverify VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Finds missing dependency edges in accelerator task graphs")
+
+# A runtime that embeds the project gets the recorder alone, unless it asks for more.
+option(DEPVERIFY_BUILD_CHECKER "Build the checker, the operator library and the tools" ${PROJECT_IS_TOP_LEVEL})
+option(DEPVERIFY_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(DEPVERIFY_WERROR "Treat warnings as errors" OFF)
+option(DEPVERIFY_FUZZ "Link the fuzz targets with libFuzzer (clang only)" OFF)
+set(DEPVERIFY_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,undefined or thread")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 $<$<BOOL:${DEPVERIFY_WERROR}>:-Werror>)
+if(DEPVERIFY_SANITIZE)
+  add_compile_options(-fsanitize=${DEPVERIFY_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g)
+  add_link_options(-fsanitize=${DEPVERIFY_SANITIZE})
+endif()
+if(DEPVERIFY_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+  add_link_options(-fsanitize=fuzzer-no-link)
+endif()
+include_directories(include src)
+
+include(GNUInstallDirs)
+find_package(Threads REQUIRED)
+find_library(CSV_LIBRARY csv REQUIRED)
+
+add_subdirectory(src/format)
+if(DEPVERIFY_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,1 @@
+add_library(depverify_format OBJECT format.c)

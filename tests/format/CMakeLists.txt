@@ -1,0 +1,1 @@
+add_c_test(test_format LIBRARIES depverify_format)
