@@ -39,6 +39,8 @@ find_package(Threads REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 add_subdirectory(src/format)
+add_subdirectory(src/record)
+add_subdirectory(cmake)
 if(DEPVERIFY_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,0 +1,84 @@
+/* Accesses to the cells of a slot. */
+#include "record/task.h"
+#include "record/writer.h"
+
+enum {
+    CELL_DIGITS = 10,
+    CELLS_PER_ROW = (MAX_FIELD_BYTES - 1024) / (CELL_DIGITS + 1),
+    RECENT_INSTANCES = 1024,
+};
+
+/* Spares most repeats in the file of instances, in constant memory. */
+static struct instance {
+    uint64_t run_number;
+    uint32_t batch;
+    uint32_t func_idx;
+    int32_t func_key;
+} recent_instances[RECENT_INSTANCES];
+
+__attribute__((noinline)) static void append_instance(struct run *run, depv_task task)
+{
+    struct row row;
+    dv_row_begin(&row, &dv_instance_file);
+    dv_row_uint(&row, task.batch);
+    dv_row_uint(&row, task.func_idx);
+    dv_row_int(&row, task.func_key);
+    dv_append(run, &row);
+}
+
+static void note_instance(struct run *run, depv_task task)
+{
+    struct instance *recent = &recent_instances[task.func_idx % RECENT_INSTANCES];
+    if (recent->run_number == run->number && recent->batch == task.batch && recent->func_idx == task.func_idx &&
+        recent->func_key == task.func_key)
+        return;
+    *recent = (struct instance){run->number, task.batch, task.func_idx, task.func_key};
+    append_instance(run, task);
+}
+
+static void add_cells(struct row *row, const uint32_t *cells, size_t count)
+{
+    char *at = dv_list_begin(row, count, CELL_DIGITS);
+    if (!at)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        at = dv_put_decimal(at, cells[i]);
+        *at++ = ';';
+    }
+    dv_list_end(row, at, count);
+}
+
+static void write_cells(depv_task task, depv_access access, int32_t slot, const uint32_t *cells, size_t count,
+                        bool is_concrete)
+{
+    struct row row;
+    dv_row_begin(&row, &dv_cell_file);
+    dv_row_uint(&row, task.batch);
+    dv_row_uint(&row, (uint64_t)slot);
+    dv_row_task(&row, task);
+    dv_row_word(&row, dv_access_words[access]);
+    add_cells(&row, cells, count);
+    dv_row_uint(&row, is_concrete);
+
+    struct run *run = dv_lock_for(&row);
+    if (!run)
+        return;
+    note_instance(run, task);
+    dv_append(run, &row);
+    dv_unlock();
+}
+
+void depv_record_cells(depv_task task, depv_access access, int32_t slot, const uint32_t *cells, size_t count)
+{
+    if (!dv_accept(dv_is_valid_access(task, access) && slot >= 0 && (cells || !count), __func__))
+        return;
+    for (; count > CELLS_PER_ROW; cells += CELLS_PER_ROW, count -= CELLS_PER_ROW)
+        write_cells(task, access, slot, cells, CELLS_PER_ROW, true);
+    write_cells(task, access, slot, cells, count, true);
+}
+
+void depv_record_unknown_cells(depv_task task, depv_access access, int32_t slot)
+{
+    if (dv_accept(dv_is_valid_access(task, access) && slot >= 0, __func__))
+        write_cells(task, access, slot, NULL, 0, false);
+}

@@ -1,0 +1,27 @@
+/* uthash, set up to survive a lack of memory. */
+#ifndef DEPVERIFY_RECORD_HASH_H
+#define DEPVERIFY_RECORD_HASH_H
+
+#define HASH_NONFATAL_OOM 1
+#include <uthash.h>
+
+/* An id and what it is the id of. */
+struct hash_key {
+    uint64_t kind;
+    uint64_t id;
+};
+
+/* Ids are often aligned addresses, and uthash looks at the low bits alone. */
+static inline unsigned dv_hash(struct hash_key key)
+{
+    uint64_t mixed = (key.id ^ key.id >> 32 ^ key.kind << 24) * UINT64_C(0x9E3779B97F4A7C15);
+    return (unsigned)(mixed >> 32);
+}
+
+/* For items with a `struct hash_key key`. */
+#define FIND_BY_KEY(head, wanted, item) \
+    HASH_FIND_BYHASHVALUE(hh, head, &(wanted), sizeof(wanted), dv_hash(wanted), item)
+#define ADD_BY_KEY(head, item) HASH_ADD_BYHASHVALUE(hh, head, key, sizeof((item)->key), dv_hash((item)->key), item)
+#define WAS_ADDED(item) ((item)->hh.tbl != NULL)
+
+#endif

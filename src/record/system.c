@@ -1,0 +1,238 @@
+#include "record/system.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* A thread that is cancelled in a system call would keep the writer's lock for ever. */
+static int forbid_cancel(void)
+{
+    int before;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &before);
+    return before;
+}
+
+static void allow_cancel(int before)
+{
+    pthread_setcancelstate(before, NULL);
+}
+
+/* Holds back the signal with which the kernel answers a refused write. */
+struct shield {
+    sigset_t signal;
+    sigset_t mask_before;
+    int cancel_before;
+};
+
+static void raise_shield(struct shield *shield, int signal_number)
+{
+    shield->cancel_before = forbid_cancel();
+    sigemptyset(&shield->signal);
+    sigaddset(&shield->signal, signal_number);
+    pthread_sigmask(SIG_BLOCK, &shield->signal, &shield->mask_before);
+}
+
+static void lower_shield(struct shield *shield, bool was_signalled)
+{
+    if (was_signalled)
+        sigtimedwait(&shield->signal, NULL, &(struct timespec){0});
+    pthread_sigmask(SIG_SETMASK, &shield->mask_before, NULL);
+    allow_cancel(shield->cancel_before);
+}
+
+static void close_descriptor(int descriptor)
+{
+    int cancel = forbid_cancel();
+    close(descriptor);
+    allow_cancel(cancel);
+}
+
+static int open_descriptor(struct own_file *file, int flags)
+{
+    int cancel = forbid_cancel();
+    int descriptor = TEMP_FAILURE_RETRY(open(file->path, O_RDWR | O_CLOEXEC | flags, 0666));
+    int error = errno;
+    allow_cancel(cancel);
+    file->descriptor = descriptor;
+    /* In the place of a closed stdout, the file would receive all that the host prints. */
+    if (descriptor >= 0 && descriptor <= STDERR_FILENO) {
+        file->descriptor = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+        error = errno;
+        close_descriptor(descriptor);
+        if (file->descriptor < 0 && (flags & O_CREAT))
+            unlink(file->path);
+    }
+    return file->descriptor < 0 ? error : 0;
+}
+
+static bool describes(const struct stat *status, const struct own_file *file)
+{
+    return status->st_dev == file->device && status->st_ino == file->inode;
+}
+
+static bool holds_descriptor(const struct own_file *file, struct stat *status)
+{
+    return file->path && file->descriptor >= 0 && fstat(file->descriptor, status) == 0 && describes(status, file);
+}
+
+int dv_file_create(struct own_file *file, const char *folder, const char *name)
+{
+    file->path = dv_path_join(folder, name);
+    if (!file->path)
+        return ENOMEM;
+    struct stat status;
+    int error = open_descriptor(file, O_CREAT | O_EXCL);
+    if (!error && fstat(file->descriptor, &status) != 0) {
+        error = errno;
+        close_descriptor(file->descriptor);
+    } else if (!error) {
+        file->device = status.st_dev;
+        file->inode = status.st_ino;
+        return 0;
+    }
+    free(file->path);
+    file->path = NULL;
+    return error;
+}
+
+int dv_file_acquire(struct own_file *file, struct stat *status)
+{
+    if (holds_descriptor(file, status))
+        return status->st_nlink ? 0 : ENOENT;
+    return dv_file_is_in_place(file, status) ? open_descriptor(file, 0) : ENOENT;
+}
+
+bool dv_file_is_in_place(const struct own_file *file, struct stat *status)
+{
+    return file->path && stat(file->path, status) == 0 && describes(status, file);
+}
+
+int dv_file_write(const struct own_file *file, uint64_t offset, const struct iovec *pieces, int count, size_t *written)
+{
+    struct shield shield;
+    raise_shield(&shield, SIGXFSZ);
+    ssize_t result = TEMP_FAILURE_RETRY(pwritev(file->descriptor, pieces, count, (off_t)offset));
+    int error = result > 0 ? 0 : result < 0 ? errno : EIO;
+    lower_shield(&shield, error == EFBIG);
+    *written = error ? 0 : (size_t)result;
+    return error;
+}
+
+int dv_file_write_all(const struct own_file *file, uint64_t offset, const void *bytes, size_t size)
+{
+    int error = 0;
+    for (size_t done = 0, written; done < size && !error; done += written)
+        error = dv_file_write(file, offset + done, &(struct iovec){(char *)bytes + done, size - done}, 1, &written);
+    return error;
+}
+
+int dv_file_shorten(struct own_file *file, uint64_t size)
+{
+    struct stat status;
+    bool held = holds_descriptor(file, &status);
+    if (held ? status.st_nlink == 0 : !dv_file_is_in_place(file, &status))
+        return ENOENT;
+    if ((uint64_t)status.st_size <= size)
+        return (uint64_t)status.st_size == size ? 0 : ESTALE;
+    return (held ? ftruncate(file->descriptor, (off_t)size) : truncate(file->path, (off_t)size)) == 0 ? 0 : errno;
+}
+
+void dv_file_release(struct own_file *file)
+{
+    struct stat status;
+    if (holds_descriptor(file, &status))
+        close_descriptor(file->descriptor);
+    file->descriptor = -1;
+}
+
+void dv_file_forget(struct own_file *file)
+{
+    dv_file_release(file);
+    free(file->path);
+    file->path = NULL;
+}
+
+char *dv_path_join(const char *folder, const char *name)
+{
+    char *path;
+    return asprintf(&path, "%s/%s", strcmp(folder, "/") == 0 ? "" : folder, name) < 0 ? NULL : path;
+}
+
+/* Takes over an absolute, resolved folder and steps to a name in it. */
+static char *step_into(char *folder, const char *name)
+{
+    if (strcmp(name, ".") == 0)
+        return folder;
+    if (strcmp(name, "..") == 0) {
+        char *slash = strrchr(folder, '/');
+        slash[slash == folder] = '\0';
+        return folder;
+    }
+    char *path = dv_path_join(folder, name);
+    free(folder);
+    struct stat status;
+    char *target = path && lstat(path, &status) == 0 && S_ISLNK(status.st_mode) ? realpath(path, NULL) : NULL;
+    if (!target)
+        return path;
+    free(path);
+    return target;
+}
+
+char *dv_path_resolve(const char *path)
+{
+    char *names = strdup(path);
+    if (!names)
+        return NULL;
+    char *resolved = path[0] == '/' ? strdup("/") : getcwd(NULL, 0);
+    char *rest;
+    for (char *name = strtok_r(names, "/", &rest); name && resolved; name = strtok_r(NULL, "/", &rest))
+        resolved = step_into(resolved, name);
+    int error = errno;
+    free(names);
+    errno = error;
+    return resolved;
+}
+
+static int make_last_folder(const char *path)
+{
+    return mkdir(path, 0777) == 0 || errno == EEXIST ? 0 : errno;
+}
+
+int dv_make_folder(char *path)
+{
+    int error = make_last_folder(path);
+    char *slash = strrchr(path, '/');
+    if (error != ENOENT || !slash || slash == path)
+        return error;
+    *slash = '\0';
+    error = dv_make_folder(path);
+    *slash = '/';
+    return error ? error : make_last_folder(path);
+}
+
+void dv_complain(const char *format, ...)
+{
+    char line[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    size_t length = strlen(line);
+    line[length++] = '\n';
+
+    struct shield file_shield, pipe_shield;
+    raise_shield(&file_shield, SIGXFSZ);
+    raise_shield(&pipe_shield, SIGPIPE);
+    bool would_block = poll(&(struct pollfd){.fd = STDERR_FILENO, .events = POLLOUT}, 1, 0) == 0;
+    int error = !would_block && write(STDERR_FILENO, line, length) < 0 ? errno : 0;
+    lower_shield(&pipe_shield, error == EPIPE);
+    lower_shield(&file_shield, error == EFBIG);
+}

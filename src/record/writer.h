@@ -1,0 +1,54 @@
+/* The one way into the trace: the switch, and the lock that guards all of the recorder's state. */
+#ifndef DEPVERIFY_RECORD_WRITER_H
+#define DEPVERIFY_RECORD_WRITER_H
+
+#include "depverify/depverify.h"
+#include "record/carry.h"
+#include "record/run.h"
+
+#include <errno.h>
+
+/* With the dynamic models, a thread's first use can allocate, and abort if that fails. */
+#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
+/* The current run, with the lock held and errno put aside until dv_unlock(). NULL, and no lock, if there is none. */
+struct run *dv_lock(void);
+void dv_unlock(void);
+
+/* As dv_lock(), but frees the row if there is no run to take it. */
+static inline struct run *dv_lock_for(struct row *row)
+{
+    struct run *run = dv_lock();
+    if (!run)
+        dv_row_free(row);
+    return run;
+}
+
+/* Finishes a row, appends it and frees it; the lock is held. */
+static inline void dv_append(struct run *run, struct row *row)
+{
+    if (dv_run_lacks_names(run))
+        dv_carry_names(run);
+    size_t size = dv_row_finish(row);
+    if (row->error)
+        dv_run_drop(run, 1, row->error, row->file->name);
+    else
+        dv_run_append(run, row->file, row->start, size);
+    dv_row_free(row);
+}
+
+/* The same for a caller that does not hold the lock. */
+void dv_write(struct row *row);
+
+/* Counts a call as dropped; the lock is not held. */
+void dv_drop(int error, const char *call);
+
+/* Whether a call is to be recorded: verify mode is on and its arguments are valid. If they are not, it is dropped. */
+static inline bool dv_accept(bool is_valid, const char *call)
+{
+    if (!is_valid)
+        dv_drop(EINVAL, call);
+    return is_valid && __atomic_load_n(&depv_maybe_on, __ATOMIC_RELAXED);
+}
+
+#endif
