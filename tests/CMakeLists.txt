@@ -45,3 +45,4 @@ function(add_fuzz_target name)
 endfunction()
 
 add_subdirectory(format)
+add_subdirectory(ops)

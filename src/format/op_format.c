@@ -21,4 +21,4 @@ const char *const dv_memory_kind_words[] = {"DDR", "L1", "L2", "UB", NULL};
 const char *const dv_parameter_words[] = {"required", "optional", "list", "listNext", "absent", NULL};
 const char *const dv_fusion_words[] = {"none", "L1", "L2", "L1+L2", NULL};
 const char *const dv_shape_type_words[] = {"list", "tuple", NULL};
-const char *const dv_alert_words[] = {"overflow", "overwrite", "fault", NULL};
+const char *const dv_alert_words[] = {"overflow", "overwrite", "inPlace", "fault", NULL};

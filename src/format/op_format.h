@@ -26,7 +26,8 @@ DECLARE_FILE(dv_op_file, OP_COLUMNS);
     X(TENSOR_NAME, "tensorName") X(TENSOR_TYPE, "dataType") X(TENSOR_FORMAT, "format") X(TENSOR_SHAPE, "shape") \
     X(TENSOR_ADDRESS, "address") X(TENSOR_SIZE, "size") X(TENSOR_MEMORY, "memory") \
     X(TENSOR_SLICE_OFFSET, "sliceOffset") X(TENSOR_VALID_SHAPE, "validShape") \
-    X(TENSOR_ORIGIN_FORMAT, "originFormat") X(TENSOR_ORIGIN_SHAPE, "originShape") X(TENSOR_C0, "c0") \
+    X(TENSOR_C0, "c0") X(TENSOR_ORIGIN_TYPE, "originDataType") X(TENSOR_ORIGIN_FORMAT, "originFormat") \
+    X(TENSOR_ORIGIN_SHAPE, "originShape") \
     X(TENSOR_PARAMETER, "parameter") X(TENSOR_SLOT, "argSlot") X(TENSOR_REFERS_TO, "refersTo") \
     X(TENSOR_GRAPH_INPUT, "graphInput") X(TENSOR_ORIGIN_OP, "originOpName") X(TENSOR_ORIGIN_INDEX, "originIndex") \
     X(TENSOR_SHAPE_TYPE, "shapeType") X(TENSOR_L1_WORKSPACE, "l1WorkspaceFlag") X(TENSOR_SGT_SHAPE, "sgtSliceShape")
@@ -91,6 +92,8 @@ extern const char *const dv_memory_kind_words[];
 extern const char *const dv_parameter_words[];
 extern const char *const dv_fusion_words[];
 extern const char *const dv_shape_type_words[];
+
+enum alert_kind { ALERT_OVERFLOW, ALERT_OVERWRITE, ALERT_IN_PLACE, ALERT_FAULT };
 extern const char *const dv_alert_words[];
 
 #endif

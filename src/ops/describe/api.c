@@ -1,0 +1,99 @@
+/* The calls of ops.h. */
+#include "depverify/ops.h"
+
+#include "ops/describe/accesses.h"
+#include "ops/describe/guest.h"
+#include "ops/describe/notices.h"
+#include "ops/describe/references.h"
+#include "ops/describe/rows.h"
+#include "ops/describe/task_info.h"
+
+#include <inttypes.h>
+#include <stdatomic.h>
+
+static bool is_first_mistake(void)
+{
+    static atomic_flag told = ATOMIC_FLAG_INIT;
+    return !atomic_flag_test_and_set(&told);
+}
+
+/* The recorder counts a row without fields as dropped, so that this trace cannot pass. */
+static void drop_row(void)
+{
+    depv_record_row(NULL, NULL);
+}
+
+static bool accept_op(const depv_op *op)
+{
+    const char *problem = dv_op_problem(op);
+    if (!problem)
+        return true;
+    if (is_first_mistake())
+        dv_notice("cannot record the operator \"%s\", as %s", op ? or_empty(op->name) : "", problem);
+    drop_row();
+    return false;
+}
+
+static void record_argument(const depv_op *op, const struct argument *argument)
+{
+    struct op_row row;
+    dv_tensor_row(&row, op->task, argument);
+    dv_write_op_row(&dv_tensor_file, &row);
+    dv_record_accesses(op->task, argument);
+    if (!argument->problem)
+        return;
+    if (is_first_mistake())
+        dv_notice("cannot check %s %" PRIu64 " of %s, as %s", dv_io_words[argument->position.io],
+                  argument->position.index, or_empty(op->name), argument->problem);
+    drop_row();
+}
+
+static void take_op(const depv_op *op, bool record)
+{
+    if (!depv_enabled())
+        return;
+    AS_GUEST();
+    if (!accept_op(op))
+        return;
+    if (record) {
+        struct op_row row;
+        dv_op_row(&row, op);
+        dv_write_op_row(&dv_op_file, &row);
+    }
+    struct known_op *known = dv_known_op_new(op);
+    struct argument argument;
+    size_t count = 0;
+    for (struct argument_walk walk = {.op = op}; dv_next_argument(&walk, &argument);) {
+        if (known && argument.position.io != IO_WORKSPACE)
+            known->tensors[count++] = dv_storage_of(&argument.tensor);
+        if (record)
+            record_argument(op, &argument);
+    }
+    if (known)
+        dv_remember_op(op->model, known);
+}
+
+void(depv_record_op)(const depv_op *op)
+{
+    take_op(op, true);
+}
+
+void depv_declare_op(const depv_op *op)
+{
+    take_op(op, false);
+}
+
+size_t depv_op_task_info(const depv_op *op, char *buffer, size_t size)
+{
+    AS_GUEST();
+    if (!buffer)
+        size = 0;
+    if (size > 0)
+        *buffer = '\0';
+    return dv_op_problem(op) ? 0 : dv_task_info(op, buffer, size);
+}
+
+size_t depv_op_build_args(const depv_op *op, uint64_t *table, size_t capacity)
+{
+    return dv_op_problem(op) ? 0 : depv_op_build_args_inline(op, table, table ? capacity : 0);
+}

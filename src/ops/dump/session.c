@@ -1,0 +1,291 @@
+#include "ops/dump/session.h"
+
+#include "ops/describe/guest.h"
+#include "ops/describe/notices.h"
+#include "ops/dump/selection.h"
+#include "record/system.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <time.h>
+
+#define CONFIG_VARIABLE "DEPVERIFY_DUMP"
+
+struct model {
+    struct model *next;
+    uint32_t id;
+    struct session *session; /* NULL if it is not dumped */
+    struct open_ranges ranges;
+    uint64_t graphs_ended;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct session *current;
+static struct model *models;
+static struct device device;
+
+static void recover_in_child(void)
+{
+    if (reset_lock_in_child(&lock)) {
+        current = NULL;
+        models = NULL;
+    }
+}
+
+__attribute__((constructor)) static void prepare_for_fork(void)
+{
+    pthread_atfork(NULL, NULL, recover_in_child);
+}
+
+static char *folder_for(const char *path)
+{
+    char stamp[sizeof "YYYYMMDDhhmmss"] = "";
+    time_t now = time(NULL);
+    struct tm local;
+    strftime(stamp, sizeof stamp, "%Y%m%d%H%M%S", localtime_r(&now, &local));
+    char *absolute = dv_path_resolve(path), *folder = absolute ? dv_path_join(absolute, stamp) : NULL;
+    free(absolute);
+    return folder;
+}
+
+static json_t *names_in(const struct dump_config *config)
+{
+    json_t *names = json_object();
+    for (size_t i = 0; i < json_array_size(config->entries); i++) {
+        for (const char *const *key = (const char *const[]){"layer", "watcher_nodes", NULL}; *key; key++) {
+            const json_t *list = json_object_get(json_array_get(config->entries, i), *key);
+            for (size_t j = 0; j < json_array_size(list); j++)
+                json_object_set_new(names, json_string_value(json_array_get(list, j)), json_null());
+        }
+    }
+    return names;
+}
+
+/* A mistyped name would otherwise look like an operator with nothing to report. */
+static void report_unseen(struct session *session)
+{
+    for (void *name = json_object_iter(session->unseen); name; name = json_object_iter_next(session->unseen, name))
+        dv_notice("the dump configuration names \"%s\", but no operator of that name ran under it",
+                  json_object_iter_key(name));
+    json_object_clear(session->unseen);
+}
+
+__attribute__((destructor)) static void report_at_exit(void)
+{
+    if (pthread_mutex_trylock(&lock) != 0)
+        return;
+    if (current && depv_enabled())
+        report_unseen(current);
+    pthread_mutex_unlock(&lock);
+}
+
+static struct session *retain(struct session *session)
+{
+    if (session)
+        session->users++;
+    return session;
+}
+
+static void release(struct session *session)
+{
+    if (!session || --session->users > 0)
+        return;
+    if (depv_enabled())
+        report_unseen(session);
+    json_decref(session->unseen);
+    dv_config_free(&session->config);
+    free(session->folder);
+    free(session);
+}
+
+static int configure(json_t *root, const json_error_t *syntax, const char *source)
+{
+    struct dump_config config;
+    char error[CONFIG_ERROR_BYTES];
+    if (!dv_config_read(&config, root, syntax, error)) {
+        dv_notice("%s: %s", source, error);
+        return EINVAL;
+    }
+
+    struct session *session = NULL;
+    if (config.scene != SCENE_OFF) {
+        char *folder = folder_for(config.path);
+        if (!folder || !(session = malloc(sizeof *session))) {
+            int cause = errno;
+            free(folder);
+            dv_config_free(&config);
+            dv_dump_failed(cause, "cannot use dump_path");
+            return cause;
+        }
+        *session = (struct session){.config = config, .folder = folder, .unseen = names_in(&config), .users = 1};
+    } else {
+        dv_config_free(&config);
+    }
+    pthread_mutex_lock(&lock);
+    release(current);
+    current = session;
+    pthread_mutex_unlock(&lock);
+    return 0;
+}
+
+static void configure_from_environment(void)
+{
+    const char *path = secure_getenv(CONFIG_VARIABLE);
+    json_error_t syntax;
+    if (path && *path && configure(json_load_file(path, CONFIG_JSON_FLAGS, &syntax), &syntax, path) != 0)
+        dv_dump_failed(EINVAL, "nothing is dumped, because of " CONFIG_VARIABLE);
+}
+
+/* The variable is read before anything else is done, so that a call from the program overrides it. */
+static void read_environment_once(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, configure_from_environment);
+}
+
+int dv_session_configure(json_t *root, const json_error_t *syntax, const char *source)
+{
+    read_environment_once();
+    return configure(root, syntax, source);
+}
+
+static void lock_state(void)
+{
+    read_environment_once();
+    pthread_mutex_lock(&lock);
+}
+
+static void withdraw(struct model *model)
+{
+    release(model->session);
+    free(model->ranges.open);
+    *model = (struct model){.next = model->next, .id = model->id};
+}
+
+void dv_session_stop(void)
+{
+    lock_state();
+    for (struct model *model; (model = models); free(model)) {
+        models = model->next;
+        withdraw(model);
+    }
+    release(current);
+    current = NULL;
+    pthread_mutex_unlock(&lock);
+}
+
+void dv_session_set_device(struct device replacement)
+{
+    lock_state();
+    device = replacement;
+    pthread_mutex_unlock(&lock);
+}
+
+static struct model *find_model(uint32_t id)
+{
+    struct model *model = models;
+    while (model && model->id != id)
+        model = model->next;
+    return model;
+}
+
+/* NULL if there is no memory. */
+static struct model *load_under(uint32_t id, struct session *session)
+{
+    struct model *model = find_model(id);
+    if (!model && (model = malloc(sizeof *model))) {
+        *model = (struct model){.next = models, .id = id};
+        models = model;
+    }
+    if (model)
+        withdraw(model);
+    if (!model || (session && !dv_ranges_init(&model->ranges, &session->config))) {
+        dv_dump_failed(ENOMEM, "cannot load a model");
+        return NULL;
+    }
+    model->session = retain(session);
+    return model;
+}
+
+int dv_session_load_model(uint32_t id)
+{
+    lock_state();
+    int error = load_under(id, current) ? 0 : ENOMEM;
+    pthread_mutex_unlock(&lock);
+    return error;
+}
+
+void dv_session_unload_model(uint32_t id)
+{
+    lock_state();
+    load_under(id, NULL);
+    pthread_mutex_unlock(&lock);
+}
+
+/* A runtime that never announces its models has them loaded on first use. */
+static struct model *model_in_use(uint32_t id)
+{
+    struct model *model = find_model(id);
+    return model || !current ? model : load_under(id, current);
+}
+
+void dv_session_end_graph(uint32_t id)
+{
+    lock_state();
+    struct model *model = model_in_use(id);
+    if (model) {
+        model->graphs_ended++;
+        for (size_t i = 0; i < model->ranges.count; i++)
+            model->ranges.open[i] = false;
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+static bool read_counter(struct device from, uint64_t address, uint64_t *value)
+{
+    *value = 0;
+    return address == 0 || from.copy(from.context, value, address, sizeof *value) == 0;
+}
+
+static bool read_step(struct execution *execution)
+{
+    const depv_model *model = execution->op->model;
+    uint64_t global_step, loop_per_iter, loop_cond;
+    if (!read_counter(execution->device, model->global_step, &global_step) ||
+        !read_counter(execution->device, model->loop_per_iter, &loop_per_iter) ||
+        !read_counter(execution->device, model->loop_cond, &loop_cond)) {
+        dv_dump_failed(EIO, "cannot read the step counters of %s", or_empty(model->name));
+        return false;
+    }
+    execution->step = global_step * (loop_per_iter + 1) + loop_cond;
+    return true;
+}
+
+bool dv_session_enter(struct execution *execution)
+{
+    const depv_op *op = execution->op;
+    lock_state();
+    struct model *model = op->model ? model_in_use(op->model->id) : NULL;
+    struct session *session = execution->session = retain(model ? model->session : op->model ? NULL : current);
+    if (session) {
+        execution->device = device.copy ? device : dv_host;
+        execution->step = model ? model->graphs_ended : 0;
+        execution->selected = dv_selects_op(&session->config, op, model ? &model->ranges : NULL);
+        json_object_del(session->unseen, or_empty(op->name));
+    }
+    pthread_mutex_unlock(&lock);
+
+    if (!session || !op->model)
+        return session != NULL;
+    if ((!op->model->global_step || read_step(execution)) && dv_selects_step(&session->config, execution->step))
+        return true;
+    dv_session_leave(session);
+    return false;
+}
+
+void dv_session_leave(struct session *session)
+{
+    pthread_mutex_lock(&lock);
+    release(session);
+    pthread_mutex_unlock(&lock);
+}
