@@ -101,6 +101,7 @@ static void a_tensor_that_cannot_be_placed_is_a_dropped_row(void)
     ASSERT_DROPPED(FLOATS(0, 4));
     ASSERT_DROPPED(FLOATS(64, 4), .size = 15);
     ASSERT_DROPPED(FLOATS(64, -1));
+    ASSERT_DROPPED(.address = 64, .type = DEPV_DT_UNDEFINED);
     ASSERT_DROPPED(FLOATS(64, INT64_MAX, 4));
     ASSERT_DROPPED(FLOATS(UINT64_MAX - 8, 4));
     ASSERT_DROPPED(.address = 64, .shape.rank = 9);

@@ -277,6 +277,11 @@ static void the_watcher_blames_no_bystander(void)
     RUN("b", NULL, 0, TENSORS(output, {FOUR(z)}));
     depv_dump_end(running, 0);
     CU_ASSERT_EQUAL(occurrences(ALERTS, "writer overwrote"), 1);
+
+    writer.name = "unlisted";
+    running = depv_dump_begin(&writer);
+    RUN("b", &y[0], 3, TENSORS(output, {FOUR(z)}));
+    depv_dump_end(running, 0);
     CU_ASSERT_EQUAL(row_count(ALERTS), 2);
 }
 

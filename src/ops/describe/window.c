@@ -49,7 +49,8 @@ static bool has_storage_shape(const depv_tensor *tensor, uint64_t shape_bytes)
 
 static const char *flat_window(const depv_tensor *tensor, enum tensor_io io, struct window *window)
 {
-    if (tensor->size == 0 && tensor->shape.rank != 0)
+    bool may_be_empty = io == IO_WORKSPACE || (tensor->type == DEPV_DT_UNDEFINED && tensor->address == 0);
+    if (tensor->size == 0 && (tensor->shape.rank != 0 || !may_be_empty))
         return "its size is needed, since its shape and type do not give one";
     if (tensor->size > UINT64_MAX / 8)
         return "it is too large";

@@ -85,6 +85,14 @@ static bool running_op_writes(uint64_t address)
     return false;
 }
 
+static bool running_op_will_recheck(void)
+{
+    const struct execution *other = running;
+    while (other && !other->selected)
+        other = other->next_running;
+    return other != NULL;
+}
+
 static void blame(const struct execution *execution, const struct watch *watch, struct change change, bool has_run)
 {
     const char *name = or_empty(execution->op->name);
@@ -137,7 +145,7 @@ static void recheck(const struct execution *execution, bool has_run)
         if (has_run)
             dump_again(execution, watch, &now);
 
-        /* A change that another running operator explains is left for that one to find when it ends. */
+        /* A change that another running operator explains is left to be found once that one has ended. */
         struct change change = compare(watch, &now);
         if (change.bytes &&
             (argument_at(execution, true, change.first_address) || !running_op_writes(change.first_address))) {
@@ -155,12 +163,10 @@ void dv_watcher_before(struct execution *execution)
     pthread_mutex_lock(&lock);
     if (execution->op->model && execution->op->name)
         drop_watches(execution->op->model, execution->op->name);
-    if (!running)
+    if (!running_op_will_recheck())
         recheck(execution, false);
-    if (execution->selected) {
-        execution->next_running = running;
-        running = execution;
-    }
+    execution->next_running = running;
+    running = execution;
     pthread_mutex_unlock(&lock);
 }
 
