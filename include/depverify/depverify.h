@@ -101,7 +101,7 @@ DEPV_API void depv_record_unknown_cells(depv_task task, depv_access access, int3
 
 /* ---- Accesses to bytes ---- */
 
-/* A box in a row-major tensor of raw_shape elements that fills the bytes [base, end). */
+/* A box in a row-major tensor of raw_shape elements that fills the bytes [base, end), at a bit or more each. */
 typedef struct depv_view {
     uint64_t base;
     uint64_t end;

@@ -1,5 +1,5 @@
 add_library(depverify_record OBJECT
-            carry.c cells.c decimal.c edges.c fresh_dir.c grids.c info.c log.c memory.c names.c ranges.c row.c run.c
+            carry.c cells.c decimal.c edges.c fresh_dir.c grids.c info.c log.c memory.c mutex.c names.c ranges.c row.c run.c
             streams.c system.c tables.c writer.c)
 target_compile_definitions(depverify_record PRIVATE DEPV_BUILDING_RECORDER)
 # Calls between the public functions need not go through the procedure linkage table.

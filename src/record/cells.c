@@ -20,13 +20,11 @@ __attribute__((noinline)) static void append_instance(struct run *run, depv_task
 {
     struct row row;
     dv_row_begin(&row, &dv_instance_file);
-    dv_row_uint(&row, task.batch);
-    dv_row_uint(&row, task.func_idx);
-    dv_row_int(&row, task.func_key);
+    ROW_INTS(&row, task.batch, task.func_idx, task.func_key);
     dv_append(run, &row);
 }
 
-static void note_instance(struct run *run, depv_task task)
+static inline void note_instance(struct run *run, depv_task task)
 {
     struct instance *recent = &recent_instances[task.func_idx % RECENT_INSTANCES];
     if (recent->run_number == run->number && recent->batch == task.batch && recent->func_idx == task.func_idx &&
@@ -36,29 +34,26 @@ static void note_instance(struct run *run, depv_task task)
     append_instance(run, task);
 }
 
-static void add_cells(struct row *row, const uint32_t *cells, size_t count)
+static inline void add_cells(struct row *row, const uint32_t *cells, size_t count)
 {
     char *at = dv_list_begin(row, count, CELL_DIGITS);
     if (!at)
         return;
-    for (size_t i = 0; i < count; i++) {
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++)
         at = dv_put_decimal(at, cells[i]);
-        *at++ = ';';
-    }
     dv_list_end(row, at, count);
 }
 
-static void write_cells(depv_task task, depv_access access, int32_t slot, const uint32_t *cells, size_t count,
-                        bool is_concrete)
+__attribute__((always_inline)) static inline void write_cells(depv_task task, depv_access access, int32_t slot,
+                                                              const uint32_t *cells, size_t count, bool is_concrete)
 {
     struct row row;
     dv_row_begin(&row, &dv_cell_file);
-    dv_row_uint(&row, task.batch);
-    dv_row_uint(&row, (uint64_t)slot);
-    dv_row_task(&row, task);
-    dv_row_word(&row, dv_access_words[access]);
+    ROW_INTS(&row, task.batch, slot, task.func_idx, task.op_idx, dv_task_id(task));
+    dv_row_letter(&row, dv_access_words[access][0]);
     add_cells(&row, cells, count);
-    dv_row_uint(&row, is_concrete);
+    dv_row_flag(&row, is_concrete);
 
     struct run *run = dv_lock_for(&row);
     if (!run)
@@ -68,13 +63,21 @@ static void write_cells(depv_task task, depv_access access, int32_t slot, const 
     dv_unlock();
 }
 
+__attribute__((noinline)) static void record_halves(depv_task task, depv_access access, int32_t slot,
+                                                    const uint32_t *cells, size_t count)
+{
+    depv_record_cells(task, access, slot, cells, count / 2);
+    depv_record_cells(task, access, slot, cells + count / 2, count - count / 2);
+}
+
 void depv_record_cells(depv_task task, depv_access access, int32_t slot, const uint32_t *cells, size_t count)
 {
     if (!dv_accept(dv_is_valid_access(task, access) && slot >= 0 && (cells || !count), __func__))
         return;
-    for (; count > CELLS_PER_ROW; cells += CELLS_PER_ROW, count -= CELLS_PER_ROW)
-        write_cells(task, access, slot, cells, CELLS_PER_ROW, true);
-    write_cells(task, access, slot, cells, count, true);
+    if (count <= CELLS_PER_ROW)
+        write_cells(task, access, slot, cells, count, true);
+    else
+        record_halves(task, access, slot, cells, count);
 }
 
 void depv_record_unknown_cells(depv_task task, depv_access access, int32_t slot)

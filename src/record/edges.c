@@ -8,11 +8,10 @@ _Static_assert((int)DEPV_EDGE_DEFAULT == KIND_DEFAULT && (int)DEPV_EDGE_PARTIAL 
 
 static void add_node(struct row *row, struct node node)
 {
-    bool is_join = node.id < 0;
-    dv_row_int(row, is_join ? -1 : node.func_key);
-    dv_row_int(row, is_join ? -1 : node.id >> OP_BITS);
-    dv_row_int(row, is_join ? -1 : node.id % (1 << OP_BITS));
-    dv_row_int(row, node.id);
+    if (node.id < 0)
+        ROW_INTS(row, -1, -1, -1, node.id);
+    else
+        ROW_INTS(row, node.func_key, node.id >> OP_BITS, node.id % (1 << OP_BITS), node.id);
 }
 
 void dv_edge_row(struct row *row, struct node from, struct node to, enum edge_kind kind, int32_t slot)

@@ -2,6 +2,7 @@
 #ifndef DEPVERIFY_RECORD_EDGES_H
 #define DEPVERIFY_RECORD_EDGES_H
 
+#include "record/row.h"
 #include "record/task.h"
 
 /* A task, or with a negative id a join point. */

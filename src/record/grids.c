@@ -31,7 +31,7 @@ static bool measure_grid(const depv_grid *grid, struct tiling *tiling)
     tiling->cell_count = 1;
     for (uint32_t d = 0; d < tiling->rank; d++) {
         uint64_t extent = grid->tensor_shape[d], cell = grid->cell_shape[d];
-        if (!cell)
+        if (!cell || (extent | cell) > INT64_MAX)
             return false;
         tiling->tiles[d] = extent / cell + (extent % cell != 0);
         if (tiling->tiles[d] > UINT32_MAX || (tiling->cell_count *= tiling->tiles[d]) > UINT32_MAX)

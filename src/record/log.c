@@ -1,7 +1,6 @@
 #include "record/log.h"
 
 #include <errno.h>
-#include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
@@ -13,14 +12,14 @@
 #endif
 
 enum {
-    /* The file grows by its own size, within these bounds: a short trace stays cheap, and a window stays in cache. */
+    /* The file grows by a power of two near a third of its size: small steps waste little, large ones cost less. */
     MIN_GROWTH = 4 << 10,
-    MAX_GROWTH = 256 << 10,
+    MAX_GROWTH = 512 << 10,
+    WORTH_PREALLOCATING = 128 << 10,
     BLANK_BYTES = 16 << 10,
+    /* What one page table covers: the kernel maps a large folio in one step only if it lies within one. */
+    WINDOW_ALIGNMENT = 2 << 20,
 };
-
-/* Stands in for a row's first bytes until the rest is in place. No strict parser takes a quote in mid-field. */
-static const char torn_mark[2] = {'?', '"'};
 
 /* There, a store to a page that was written before can still find the disk full, which is a SIGBUS. */
 static bool is_copy_on_write(int descriptor)
@@ -52,22 +51,26 @@ int dv_log_create(struct log *log, const char *folder, const char *name, const c
 static void unmap_window(struct log *log)
 {
     if (log->window)
-        munmap(log->window, log->capacity - log->window_offset);
+        munmap(log->window, log->window_end - log->window_offset);
     log->window = NULL;
 }
 
 static void map_window(struct log *log)
 {
-    log->window_offset = log->size - log->size % (uint64_t)getpagesize();
-    size_t length = log->capacity - log->window_offset;
-    char *window =
-        mmap(NULL, length, PROT_READ | PROT_WRITE, MAP_SHARED, log->file.descriptor, (off_t)log->window_offset);
-    if (window == MAP_FAILED)
-        return;
-    log->window = window;
-    /* One call is cheaper than a fault per page. Kernels before 5.14 answer EINVAL. */
-    if (madvise(window, length, MADV_POPULATE_WRITE) != 0 && errno != EINVAL)
-        unmap_window(log);
+    unmap_window(log);
+    log->window_offset = log->size - log->size % WINDOW_ALIGNMENT;
+    log->window_end = roundup(log->capacity, WINDOW_ALIGNMENT);
+    char *window = mmap(NULL, log->window_end - log->window_offset, PROT_READ | PROT_WRITE, MAP_SHARED,
+                        log->file.descriptor, (off_t)log->window_offset);
+    log->window = window == MAP_FAILED ? NULL : window;
+}
+
+/* One call is cheaper than a fault per page, and fails where a fault would kill. Kernels before 5.14 answer EINVAL. */
+static bool fault_in(const struct log *log, uint64_t from)
+{
+    from -= from % (uint64_t)getpagesize();
+    return madvise(log->window + (from - log->window_offset), log->capacity - from, MADV_POPULATE_WRITE) == 0 ||
+           errno == EINVAL;
 }
 
 static int write_blank_lines(struct log *log, size_t size)
@@ -85,66 +88,42 @@ static int write_blank_lines(struct log *log, size_t size)
     return error;
 }
 
-static int grow(struct log *log, uint64_t needed)
+int dv_log_grow(struct log *log, uint64_t needed)
 {
-    unmap_window(log);
     struct stat status;
     int error = dv_file_acquire(&log->file, &status);
-    if (error)
-        return error;
-    if ((uint64_t)status.st_size != log->capacity)
-        return ESTALE;
+    if (!error && (uint64_t)status.st_size != log->capacity)
+        error = ESTALE;
+    uint64_t old_capacity = log->capacity;
     while (!error && log->capacity < needed) {
         size_t growth = MIN_GROWTH;
-        while (growth < MAX_GROWTH && growth < log->capacity)
+        while (growth < MAX_GROWTH && growth * 4 < log->capacity)
             growth *= 2;
-        error = write_blank_lines(log, growth - log->capacity % growth);
+        growth -= log->capacity % growth;
+        if (growth >= WORTH_PREALLOCATING)
+            dv_file_preallocate(&log->file, log->capacity, growth);
+        error = write_blank_lines(log, growth);
     }
-    if (!error && !log->is_copy_on_write)
+    if (!error && !log->is_copy_on_write && (!log->window || log->capacity > log->window_end))
         map_window(log);
+    if (log->window && (error || !fault_in(log, old_capacity)))
+        unmap_window(log);
     return error;
 }
 
-/* Front to back, which memcpy does not promise: a row that is cut short must stay in one piece. */
-static void copy_row(char *to, const char *row, size_t size)
+int dv_log_write_unmapped(struct log *log, const char *row, size_t size)
 {
-    memcpy(to, torn_mark, sizeof torn_mark);
-    for (size_t done = sizeof torn_mark; done < size; done += LOG_STEP) {
-        atomic_signal_fence(memory_order_seq_cst);
-        memcpy(to + done, row + done, LOG_STEP);
-    }
-    atomic_signal_fence(memory_order_seq_cst);
-    memcpy(to, row, sizeof torn_mark);
-}
-
-static int write_row(struct log *log, const char *row, size_t size)
-{
-    const size_t head = sizeof torn_mark;
+    const size_t head = sizeof dv_torn_mark;
     struct stat status;
     int error = dv_file_acquire(&log->file, &status);
     if (!error)
-        error = dv_file_write_all(&log->file, log->size, torn_mark, head);
+        error = dv_file_write_all(&log->file, log->size, dv_torn_mark, head);
     if (!error)
         error = dv_file_write_all(&log->file, log->size + head, row + head, size - head);
     if (!error)
         error = dv_file_write_all(&log->file, log->size, row, head);
     if (error)
         dv_log_trim(log);
-    return error;
-}
-
-int dv_log_append(struct log *log, const char *row, size_t size)
-{
-    uint64_t needed = log->size + size + LOG_STEP;
-    int error = needed > log->capacity ? grow(log, needed) : 0;
-    if (error)
-        return error;
-    if (log->window)
-        copy_row(log->window + (log->size - log->window_offset), row, size);
-    else
-        error = write_row(log, row, size);
-    if (!error)
-        log->size += size;
     return error;
 }
 

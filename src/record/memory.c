@@ -3,6 +3,8 @@
 #include "record/task.h"
 #include "record/writer.h"
 
+#include <limits.h>
+
 struct memory_access {
     uint64_t base;
     uint64_t end;
@@ -20,17 +22,15 @@ static void write_access(depv_task task, depv_access access, const struct memory
 {
     struct row row;
     dv_row_begin(&row, &dv_memory_file);
-    dv_row_uint(&row, task.batch);
-    dv_row_task(&row, task);
-    dv_row_int(&row, task.func_key);
-    dv_row_word(&row, dv_access_words[access]);
+    ROW_INTS(&row, task.batch, task.func_idx, task.op_idx, dv_task_id(task), task.func_key);
+    dv_row_letter(&row, dv_access_words[access][0]);
     dv_row_uint(&row, memory->base);
     dv_row_uint(&row, memory->end);
     dv_row_uint_list(&row, memory->offset, memory->rank);
     dv_row_uint_list(&row, memory->shape, memory->rank);
     dv_row_uint_list(&row, memory->raw_shape, memory->rank);
     dv_row_word(&row, dv_location_words[LOCATION_LOCAL]);
-    dv_row_uint(&row, memory->is_concrete);
+    dv_row_flag(&row, memory->is_concrete);
 
     struct run *run = dv_lock_for(&row);
     if (!run)
@@ -42,7 +42,13 @@ static void write_access(depv_task task, depv_access access, const struct memory
 
 static void write_range(depv_task task, depv_access access, uint64_t begin, uint64_t end, bool is_concrete)
 {
+    /* The format's extents are signed. */
     uint64_t size = end - begin;
+    if (size > INT64_MAX) {
+        write_range(task, access, begin, begin + size / 2, is_concrete);
+        write_range(task, access, begin + size / 2, end, is_concrete);
+        return;
+    }
     write_access(task, access, &(struct memory_access){begin, end, end, 1, origin, &size, &size, is_concrete});
 }
 
@@ -71,7 +77,7 @@ void depv_record_strided(depv_task task, depv_access access, uint64_t begin, uin
     if (!dv_accept(dv_is_valid_access(task, access) && fits_address_space(begin, count, stride, width), __func__))
         return;
     uint64_t touched_end = count && width ? begin + (count - 1) * stride + width : begin;
-    if (touched_end == begin || width >= stride) {
+    if (count <= 1 || !width || width >= stride) {
         write_range(task, access, begin, touched_end, true);
         return;
     }
@@ -83,7 +89,17 @@ void depv_record_strided(depv_task task, depv_access access, uint64_t begin, uin
 
 static bool is_valid_view(const depv_view *view)
 {
-    return view && view->base <= view->end && view->rank >= 1 && view->rank <= MAX_DIMS;
+    if (!view || view->base > view->end || view->rank < 1 || view->rank > MAX_DIMS)
+        return false;
+    double elements = 1;
+    bool is_empty = false;
+    for (uint32_t d = 0; d < view->rank; d++) {
+        if ((view->offset[d] | view->shape[d] | view->raw_shape[d]) > INT64_MAX)
+            return false;
+        elements *= (double)(int64_t)view->raw_shape[d];
+        is_empty |= view->shape[d] == 0;
+    }
+    return is_empty || elements <= CHAR_BIT * (double)(view->end - view->base);
 }
 
 void depv_record_view(depv_task task, depv_access access, const depv_view *view)

@@ -21,8 +21,7 @@ void depv_name_slot(int32_t slot, const char *tensor_name, depv_role role)
         return;
     struct row row;
     dv_row_begin(&row, &dv_slot_file);
-    dv_row_int(&row, slot); /* the frontend's number and the runtime's are the same */
-    dv_row_int(&row, slot);
+    ROW_INTS(&row, slot, slot); /* the frontend's number and the runtime's are the same */
     dv_row_word(&row, dv_role_words[role]);
     dv_row_text(&row, tensor_name);
     dv_row_text(&row, NULL);
@@ -46,8 +45,7 @@ void depv_label_task(depv_task task, const char *label, const char *source_file,
         return;
     struct row row;
     dv_row_begin(&row, &dv_label_file);
-    dv_row_uint(&row, task.batch);
-    dv_row_int(&row, dv_task_id(task));
+    ROW_INTS(&row, task.batch, dv_task_id(task));
     dv_row_text(&row, label);
     dv_row_text(&row, source_file);
     dv_row_uint(&row, source_line);

@@ -101,10 +101,8 @@ static void add_list(struct row *row, const uint64_t *values, size_t count, bool
     char *at = dv_list_begin(row, count, DECIMAL_BYTES);
     if (!at)
         return;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         at = is_signed ? dv_put_signed_decimal(at, (int64_t)values[i]) : dv_put_decimal(at, values[i]);
-        *at++ = ';';
-    }
     dv_list_end(row, at, count);
 }
 

@@ -49,7 +49,7 @@ static inline void dv_field_end(struct row *row, char *at)
     row->end = at + 1;
 }
 
-/* Room for a list of items of this size, each of which the caller follows with ';'. NULL if there is none. */
+/* Room for a list of numbers that have up to this many characters. NULL if there is none. */
 static inline char *dv_list_begin(struct row *row, size_t count, size_t item_size)
 {
     char *at = dv_field_begin(row, count < MAX_FIELD_BYTES ? count * (item_size + 1) + DECIMAL_BYTES : SIZE_MAX);
@@ -69,14 +69,30 @@ static inline void dv_row_uint(struct row *row, uint64_t value)
 {
     char *at = dv_field_begin(row, DECIMAL_BYTES);
     if (at)
-        dv_field_end(row, dv_put_decimal(at, value));
+        dv_field_end(row, dv_put_decimal(at, value) - 1);
 }
+
+/* Always inlined and unrolled, so that the values never pass through memory. */
+__attribute__((always_inline)) static inline void dv_row_ints(struct row *row, const int64_t *values, size_t count)
+{
+    char *at = dv_field_begin(row, count * DECIMAL_BYTES);
+    if (!at)
+        return;
+#pragma GCC unroll 16
+    for (size_t i = 0; i < count; i++) {
+        at = dv_put_signed_decimal(at, values[i]);
+        at[-1] = ',';
+    }
+    row->end = at;
+}
+
+/* A field for each argument. */
+#define ROW_INTS(row, ...) \
+    dv_row_ints(row, (const int64_t[]){__VA_ARGS__}, sizeof((const int64_t[]){__VA_ARGS__}) / sizeof(int64_t))
 
 static inline void dv_row_int(struct row *row, int64_t value)
 {
-    char *at = dv_field_begin(row, DECIMAL_BYTES);
-    if (at)
-        dv_field_end(row, dv_put_signed_decimal(at, value));
+    ROW_INTS(row, value);
 }
 
 /* One of the format's own words, which need no quotes; "" leaves the field empty. */
@@ -88,6 +104,20 @@ static inline void dv_row_word(struct row *row, const char *word)
     for (size_t i = 0; i < LONGEST_WORD && word[i]; i++)
         *at++ = word[i];
     dv_field_end(row, at);
+}
+
+static inline void dv_row_letter(struct row *row, char letter)
+{
+    char *at = dv_field_begin(row, 1);
+    if (at) {
+        *at = letter;
+        dv_field_end(row, at + 1);
+    }
+}
+
+static inline void dv_row_flag(struct row *row, bool flag)
+{
+    dv_row_letter(row, flag ? '1' : '0');
 }
 
 /* Any text, quoted and guarded against spreadsheets. NULL is the empty text. */

@@ -130,7 +130,7 @@ static uint64_t rows_in(const struct run *run, const struct file_format *format)
     return file ? file->rows : 0;
 }
 
-static int write_info(struct run *run, bool closed)
+__attribute__((cold)) static int write_info(struct run *run, bool closed)
 {
     int error = run->info.file.path ? 0 : refuse_other_trace(run);
     if (!error && !run->info.file.path)
@@ -161,7 +161,8 @@ void dv_run_drop(struct run *run, uint64_t rows, int error, const char *what)
     note_error(run, error, what);
 }
 
-static int create_file(struct run *run, const struct file_format *format, struct run_file **created)
+__attribute__((cold, noinline)) static int create_file(struct run *run, const struct file_format *format,
+                                                       struct run_file **created)
 {
     /* In a folder that was deleted and made again, rows would have nothing to say that others are lost. */
     struct stat status;

@@ -235,8 +235,7 @@ void depv_stream_launch(uint64_t stream, depv_task task)
         return;
     struct row row;
     dv_row_begin(&row, &dv_launch_file);
-    dv_row_uint(&row, task.batch);
-    dv_row_int(&row, dv_task_id(task));
+    ROW_INTS(&row, task.batch, dv_task_id(task));
     dv_row_hex(&row, stream);
 
     struct run *run = dv_lock_for(&row);

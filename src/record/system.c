@@ -134,6 +134,14 @@ int dv_file_write_all(const struct own_file *file, uint64_t offset, const void *
     return error;
 }
 
+void dv_file_preallocate(const struct own_file *file, uint64_t offset, size_t size)
+{
+    struct shield shield;
+    raise_shield(&shield, SIGXFSZ);
+    bool failed = fallocate(file->descriptor, FALLOC_FL_KEEP_SIZE, (off_t)offset, (off_t)size) != 0;
+    lower_shield(&shield, failed && errno == EFBIG);
+}
+
 int dv_file_shorten(struct own_file *file, uint64_t size)
 {
     struct stat status;

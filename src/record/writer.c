@@ -1,6 +1,7 @@
 #include "record/writer.h"
 
 #include "record/fresh_dir.h"
+#include "record/mutex.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -11,7 +12,7 @@ enum mode { MODE_OFF, MODE_ON, MODE_UNDECIDED };
 
 int depv_maybe_on = MODE_UNDECIDED;
 
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static struct mutex mutex;
 static struct run *current; /* NULL while off, and until a fresh directory has been chosen */
 static bool has_exited;
 
@@ -23,6 +24,7 @@ static THREAD_LOCAL struct {
     volatile bool is_inside; /* so that a signal handler does not wait for a lock that its own thread holds */
     bool locked_for_fork;
     int host_errno;
+    int *errno_address; /* asking libc for it is a call */
 } thread;
 
 static enum mode mode(void)
@@ -41,24 +43,26 @@ static bool is_asked_for(void)
     return value && strcmp(value, "1") == 0;
 }
 
-static void read_environment(void)
+__attribute__((cold, noinline)) static void read_environment(void)
 {
     bool is_on = is_asked_for();
     dv_fresh_dir_read_environment(is_on);
     set_mode(is_on ? MODE_ON : MODE_OFF);
 }
 
-static bool enter(void)
+static inline bool enter(void)
 {
     if (thread.is_inside)
         return false;
     thread.is_inside = true;
-    thread.host_errno = errno;
-    pthread_mutex_lock(&mutex);
+    if (__builtin_expect(!thread.errno_address, 0))
+        thread.errno_address = &errno;
+    thread.host_errno = *thread.errno_address;
+    dv_mutex_lock(&mutex);
     return true;
 }
 
-static bool enter_decided(void)
+static inline bool enter_decided(void)
 {
     if (!enter())
         return false;
@@ -69,8 +73,8 @@ static bool enter_decided(void)
 
 static void leave(void)
 {
-    pthread_mutex_unlock(&mutex);
-    errno = thread.host_errno;
+    dv_mutex_unlock(&mutex);
+    *thread.errno_address = thread.host_errno;
     thread.is_inside = false;
 }
 
@@ -80,7 +84,7 @@ static void drop_untold(int error)
     untold_drops++;
 }
 
-static int choose_fresh_run(void)
+__attribute__((cold, noinline)) static int choose_fresh_run(void)
 {
     char *path = dv_fresh_dir();
     int error = path ? dv_run_find(path, NULL, &current) : errno;

@@ -1,0 +1,10 @@
+add_executable(record_bench record_bench.c)
+target_link_libraries(record_bench PRIVATE depverify::depverify Threads::Threads)
+
+include(CheckLanguage)
+check_language(CXX)
+if(CMAKE_CXX_COMPILER)
+  enable_language(CXX)
+  add_executable(ofstream_writer ofstream_writer.cc)
+  target_link_libraries(ofstream_writer PRIVATE Threads::Threads)
+endif()
