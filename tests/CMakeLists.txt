@@ -45,4 +45,5 @@ function(add_fuzz_target name)
 endfunction()
 
 add_subdirectory(format)
+add_subdirectory(record)
 add_subdirectory(ops)
