@@ -16,6 +16,7 @@ DEFINE_FILE(dv_label_file, "task_labels.csv", LABEL_COLUMNS);
 DEFINE_FILE(dv_range_file, "mem_range_names.csv", RANGE_COLUMNS);
 DEFINE_FILE(dv_topo_file, "dyn_topo.txt", TOPO_COLUMNS);
 DEFINE_FILE(dv_static_file, "static_topo.csv", STATIC_COLUMNS);
+DEFINE_FILE(dv_workspace_file, "mem_workspace_range.csv", WORKSPACE_COLUMNS);
 
 const char *const dv_access_words[] = {"R", "W", "A", NULL};
 const char *const dv_edge_words[] = {"default", "partial", "fullCover", "reuse", "stream",

@@ -7,6 +7,8 @@
 #include <stdint.h>
 
 #define DUMP_FOLDER "dep_verify_dump"
+/* `depverify run` names a folder here, in which the recorder links each run directory that lies elsewhere. */
+#define LINKS_VARIABLE "DEPVERIFY_LINKS"
 
 enum {
     FORMAT_VERSION = 1,
@@ -108,6 +110,11 @@ DECLARE_FILE(dv_topo_file, TOPO_COLUMNS);
     X(STATIC_KEY, "funcKey") X(STATIC_HASH, "rootHash") X(STATIC_NAME, "rawName") X(STATIC_OP, "opIdx") \
     X(STATIC_INCASTS, "incastSlots") X(STATIC_OUTCASTS, "outcastSlots") X(STATIC_SUCCESSORS, "staticSuccessors")
 DECLARE_FILE(dv_static_file, STATIC_COLUMNS);
+
+#define WORKSPACE_COLUMNS(X) \
+    X(WORKSPACE_SEQ, "seqNo") X(WORKSPACE_FUNC, "funcIdx") X(WORKSPACE_KEY, "rootIndex") \
+    X(WORKSPACE_BEGIN, "wsBegin") X(WORKSPACE_END, "wsEnd")
+DECLARE_FILE(dv_workspace_file, WORKSPACE_COLUMNS);
 
 /* clang-format on */
 

@@ -1,0 +1,36 @@
+/* stb_ds's arrays and uthash's tables, with their memory in the current scope. */
+#ifndef DEPVERIFY_BASE_CONTAINERS_H
+#define DEPVERIFY_BASE_CONTAINERS_H
+
+#include "base/scope.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#define STBDS_REALLOC(context, memory, size) mem_realloc(memory, size)
+#define STBDS_FREE(context, memory) mem_free(memory)
+#include <stb/stb_ds.h>
+
+#define uthash_malloc(size) mem_realloc(NULL, size)
+#define uthash_free(memory, size) mem_free(memory)
+#include <uthash.h>
+
+#define FOR_EACH(item, array)                                                                         \
+    for (__typeof__ (&*(array))(item) = (array), item##_end = (item) ? arrlenu(item) + (item) : NULL; \
+         (item) != item##_end; (item)++)
+
+#define arrclear(array) ((array) ? (void)(stbds_header(array)->length = 0) : (void)0)
+/* For working arrays: small ones are kept for the next batch, large ones must not add to the peak. */
+#define arrrelease(array) (arrcap(array) * sizeof *(array) > 1 << 22 ? (void)(arrfree(array)) : arrclear(array))
+#define arrresize(array, count) (arrsetcap(array, (size_t)(count) + 1), (void)(stbds_header(array)->length = (count)))
+#define arrfill(array, count, byte) (arrresize(array, count), (void)memset(array, byte, (count) * sizeof *(array)))
+#define arrappend(array, items, count) \
+    ((count) > 0 ? (void)memcpy(arraddnptr(array, count), items, (count) * sizeof *(array)) : (void)0)
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define LESSER(a, b) ((a) < (b) ? (a) : (b))
+#define GREATER(a, b) ((a) > (b) ? (a) : (b))
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+#endif

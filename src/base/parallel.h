@@ -1,0 +1,19 @@
+#ifndef DEPVERIFY_BASE_PARALLEL_H
+#define DEPVERIFY_BASE_PARALLEL_H
+
+#include <stddef.h>
+
+enum {
+    MAX_JOBS = 64,
+    WORTH_THREADS = 1 << 15, /* small steps that take as long as starting threads for them */
+};
+
+/* `wanted`, or for 0 the number of cores that this process may use; at most MAX_JOBS. */
+unsigned job_count(unsigned wanted);
+
+/* Calls `work` for each index below `count`, on up to `jobs` threads numbered by `worker`, in the current scope.
+ * If any calls fail(), so does this, with the message of the lowest index. */
+void parallel_for(unsigned jobs, size_t count, void (*work)(void *context, size_t index, unsigned worker),
+                  void *context);
+
+#endif

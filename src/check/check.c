@@ -1,0 +1,134 @@
+#include "check/check.h"
+
+#include "check/declarations.h"
+#include "check/suppress.h"
+#include "check/unwritten.h"
+#include "trace/names.h"
+
+#include <inttypes.h>
+
+static void find_duplicate_launches(struct trace *trace)
+{
+    for (size_t batch = 0; trace->launches.row_count && batch < arrlenu(trace->batches); batch++) {
+        const struct launch *launches = table_rows(&trace->launches, batch);
+        for (size_t i = 1; i < table_count(&trace->launches, batch); i++) {
+            if (launches[i].task != launches[i - 1].task)
+                continue;
+            struct remark remark =
+                remark_of(DEPV_RULE_DUPLICATE_LAUNCH, (uint32_t)batch, "a task was launched more than once",
+                          "its launches cannot be told apart, which may hide a hazard or fake one; give each launch an "
+                          "id of its own");
+            remark.second = (int64_t)launches[i].task;
+            arrput(trace->remarks, remark);
+            trace->batches[batch].doubt = DOUBT_DUPLICATE_LAUNCH;
+        }
+    }
+}
+
+static void judge_parallel_batches(struct outcome *outcome, const struct declarations *declarations)
+{
+    struct trace *trace = outcome->trace;
+    if (!trace->may_hide_parallel_batches || declarations->states_lanes ||
+        arrlenu(trace->batches) <= trace->launch_count)
+        return;
+    outcome->took_batches_in_turn = trace->parallelism == 0;
+    if (trace->parallelism > 1)
+        arrput(trace->remarks,
+               remark_of(DEPV_RULE_INCOMPLETE_TRACE, NO_BATCH,
+                         mem_printf("batches may have run %" PRId64 " at a time, and the trace does not say which",
+                                    trace->parallelism),
+                         mem_printf("name the batches of each parallel loop with --parallel-batches FIRST-LAST:%" PRId64
+                                    ", or pass --parallel-batches none if there is no such loop",
+                                    trace->parallelism)));
+}
+
+static enum doubt doubt_about(const struct trace *trace, const struct finding *finding)
+{
+    if (finding->batch == NO_BATCH || finding->rule >= DEPV_RULE_DUPLICATE_LAUNCH)
+        return DOUBT_NONE;
+    const struct batch *batch = &trace->batches[finding->batch];
+    if (batch->doubt)
+        return batch->doubt;
+    if (finding->first_access)
+        return batch->hazard_doubt ? batch->hazard_doubt : trace->batches[finding->first_batch].hazard_doubt;
+    if (finding->rule == DEPV_RULE_UNWRITTEN_READ && trace->writes_are_missing)
+        return DOUBT_MISSING_WRITES;
+    bool edges_are_pooled = arrlenu(trace->shared_edges) && arrlenu(trace->batches) > 1;
+    return finding->rule == DEPV_RULE_CYCLE && edges_are_pooled ? DOUBT_SHARED_EDGES : DOUBT_NONE;
+}
+
+/* Gives each finding its slot and level, and drops those that a declaration settles. */
+static void weigh_findings(struct outcome *outcome, const struct declarations *declarations)
+{
+    const struct trace *trace = outcome->trace;
+    struct slot_guesser guesser = {0};
+    size_t kept = 0;
+    FOR_EACH (finding, outcome->findings) {
+        if (finding->first_access && trace->cells_only_name_data)
+            finding->slot =
+                guess_slot(&guesser, trace, (struct placed_access){finding->first_access, finding->first_batch},
+                           (struct placed_access){finding->second_access, finding->batch}, &finding->cells);
+        if (is_declared_atomic(trace, declarations, finding))
+            continue;
+        if (!finding->doubt)
+            finding->doubt = (uint8_t)doubt_about(trace, finding);
+        outcome->findings[kept++] = *finding;
+    }
+    arrresize(outcome->findings, kept);
+}
+
+static void count_unsuppressed(struct outcome *outcome, struct suppression *suppressions)
+{
+    size_t kept = 0;
+    FOR_EACH (finding, outcome->findings) {
+        if (is_suppressed(outcome->trace, suppressions, finding)) {
+            outcome->coverage.suppressed++;
+            continue;
+        }
+        ++*(finding_level(finding) == DEPV_LEVEL_ERROR ? &outcome->coverage.errors : &outcome->coverage.warnings);
+        outcome->findings[kept++] = *finding;
+    }
+    arrresize(outcome->findings, kept);
+}
+
+static void apply_rules(struct outcome *outcome, const struct declarations *declarations)
+{
+    struct trace *trace = outcome->trace;
+    struct hazard_search search = {.stretches = plan_stretches(trace, declarations, &outcome->notes),
+                                   .doubts_atomics = !declarations->no_atomics};
+    find_hazards(trace, &search);
+    outcome->findings = search.findings;
+    outcome->slots_without_role = find_unwritten_reads(trace, search.timeline, &outcome->findings);
+    mem_free(search.timeline.cells);
+    mem_free(search.timeline.memory);
+    find_duplicate_launches(trace);
+    judge_parallel_batches(outcome, declarations);
+    FOR_EACH (remark, trace->remarks)
+        arrput(outcome->findings, ((struct finding){.remark = remark,
+                                                    .first_batch = remark->batch,
+                                                    .batch = remark->batch,
+                                                    .slot = remark->slot,
+                                                    .rule = (uint8_t)remark->rule}));
+    outcome->coverage = (depv_coverage){.batches = arrlenu(trace->batches),
+                                        .tasks = search.task_count,
+                                        .edges = trace->edge_rows,
+                                        .accesses = trace->access_rows};
+}
+
+struct outcome check_run(const char *path, const depv_check_options *options)
+{
+    struct declarations declarations = read_declarations(options);
+    struct suppression *suppressions = read_suppressions(options->suppress);
+    struct outcome outcome = {.trace = trace_load(path, options->jobs)};
+    apply_rules(&outcome, &declarations);
+
+    if (arrlenu(outcome.findings))
+        trace_load_names(outcome.trace);
+    weigh_findings(&outcome, &declarations);
+    merge_findings(outcome.trace, outcome.findings);
+    count_unsuppressed(&outcome, suppressions);
+    outcome.groups = group_findings(outcome.trace, outcome.findings);
+    note_unused_atomics(&declarations, &outcome.notes);
+    note_unused_suppressions(suppressions, &outcome.notes);
+    return outcome;
+}

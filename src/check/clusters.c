@@ -1,0 +1,144 @@
+#include "check/walk.h"
+
+#define HASH_FACTOR UINT64_C(0x9E3779B97F4A7C15)
+
+static bool takes_part(const struct walk *walk, const struct access *access)
+{
+    if (access->touches_nothing)
+        return false;
+    if (access->is_cell && walk->trace->cells_are_by_instance) {
+        const struct slot *slot = trace_slot(walk->trace, access_slot(access));
+        if (!slot || !slot->has_grid)
+            return false;
+    }
+    return walk->pass >= PASS_UNKNOWN_FIRST ||
+           (!access->unknown && (walk->pass == PASS_CERTAIN || access->maybe_atomic));
+}
+
+static uint8_t role_marks(const struct walk *walk, const struct access *access)
+{
+    bool stored = walk->pass < PASS_UNKNOWN_FIRST || access->unknown == (walk->pass == PASS_UNKNOWN_FIRST);
+    bool asks = walk->pass != PASS_UNKNOWN_SECOND || access->unknown;
+    return (uint8_t)(kind_in_pass(walk, access) | (stored ? MARK_STORED : 0) | (asks ? MARK_ASKS : 0) |
+                     (access->in_wrap ? MARK_IN_WRAP : 0));
+}
+
+static uint64_t shape_hash(struct region region, const struct access *access)
+{
+    uint64_t hash = (region.run << 2 | (uint64_t)access->unknown << 1 | access->in_wrap) * HASH_FACTOR;
+    for (uint32_t i = 0; i < region.level_count; i++)
+        hash = ((hash ^ region.levels[i].stride) * HASH_FACTOR ^ region.levels[i].count) * HASH_FACTOR;
+    return hash;
+}
+
+/* Among items that begin together, puts those of one region side by side and in replay order. */
+static void sort_same_begin(const struct walk *walk, struct keyed *items, size_t count)
+{
+    uint64_t begin = items->key;
+    for (struct keyed *item = items; item < items + count; item++) {
+        const struct access *access = item_access(walk, item);
+        item->key =
+            (shape_hash(item_region(walk, item), access) >> 42 << 32) | replay_key(item, kind_in_pass(walk, access));
+    }
+    sort_keyed(items, count);
+    for (size_t i = 0; i < count; i++)
+        items[i].key = begin;
+}
+
+/* 0 for a single run, so that those come first. */
+static uint64_t stride_family(struct region region)
+{
+    if (!region.level_count)
+        return 0;
+    return ((region.levels[0].stride * HASH_FACTOR ^ outer_level(region).stride) * HASH_FACTOR >> 43) + 1;
+}
+
+static void sort_by_strides(const struct walk *walk, struct keyed *items, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        items[i].key = stride_family(item_region(walk, &items[i]));
+    sort_keyed(items, count);
+    for (size_t i = 0; i < count; i++)
+        items[i].key = item_access(walk, &items[i])->begin;
+}
+
+/* A wrap member's conflicts may be only warnings, so it stands in for nothing, and is a region of its own. */
+static bool continues_region(const struct walk *walk, const struct keyed *item)
+{
+    if (item[-1].key != item->key)
+        return false;
+    const struct access *access = item_access(walk, item), *before = item_access(walk, item - 1);
+    return !access->in_wrap && !before->in_wrap && access->unknown == before->unknown &&
+           same_shape(item_region(walk, item), item_region(walk, item - 1));
+}
+
+static void prepare_cluster(struct walk *walk, bool has_mixed_strides)
+{
+    struct keyed *items = walk->items + walk->first_item;
+    uint32_t count = walk->item_count;
+    for (uint32_t first = 0, end; first < count; first = end) {
+        for (end = first + 1; end < count && items[end].key == items[first].key;)
+            end++;
+        if (end - first > 1)
+            sort_same_begin(walk, items + first, end - first);
+    }
+    if (has_mixed_strides)
+        sort_by_strides(walk, items, count);
+
+    arrresize(walk->marks, count);
+    for (uint32_t i = 0; i < count; i++) {
+        const struct access *access = item_access(walk, &items[i]);
+        uint8_t marks = role_marks(walk, access);
+        if (i == 0 || !continues_region(walk, &items[i]))
+            marks |= MARK_STARTS_REGION | MARK_STARTS_GROUP;
+        else if (!commute(walk, access, item_access(walk, &items[i - 1])))
+            marks |= MARK_STARTS_GROUP;
+        walk->marks[i] = marks;
+    }
+}
+
+/* Takes items from `first_item` on for as long as their spans overlap. False if no two of them can conflict. */
+static bool take_cluster(struct walk *walk, bool *has_mixed_strides)
+{
+    const struct keyed *first = walk->items + walk->first_item, *item = first,
+                       *end = walk->items + arrlenu(walk->items);
+    const struct access *leader = item_access(walk, first);
+    uint64_t family = stride_family(item_region(walk, first)), covered = first->key + 1;
+    bool may_conflict = false, has_unknown = false;
+    *has_mixed_strides = false;
+    for (; item < end && item->key < covered; item++) {
+        const struct access *access = item_access(walk, item);
+        struct region region = access_region(walk->trace, access);
+        covered = GREATER(covered, region.begin + region.span);
+        may_conflict |= item != first && !commute(walk, leader, access);
+        has_unknown |= access->unknown;
+        *has_mixed_strides |= stride_family(region) != family;
+    }
+    walk->item_count = (uint32_t)GREATER(item - first, 1);
+    return may_conflict && (has_unknown || walk->pass < PASS_UNKNOWN_FIRST);
+}
+
+void walk_pass(struct walk *walk, enum pass pass, const uint32_t *positions, uint32_t access_count)
+{
+    walk->pass = pass;
+    arrresize(walk->items, access_count);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < access_count; i++)
+        if (positions[i] != NO_POSITION && takes_part(walk, &walk->accesses[i]))
+            walk->items[count++] = (struct keyed){walk->accesses[i].begin, i, positions[i]};
+    arrresize(walk->items, count);
+    sort_keyed(walk->items, count);
+
+    for (walk->first_item = 0; walk->first_item < count; walk->first_item += walk->item_count) {
+        bool has_mixed_strides;
+        if (!take_cluster(walk, &has_mixed_strides))
+            continue;
+        prepare_cluster(walk, has_mixed_strides);
+        walk_cluster(walk);
+    }
+    arrrelease(walk->marks);
+    arrrelease(walk->replay_order);
+    live_set_release(&walk->live);
+    settle_pairs(walk, false);
+    arrrelease(walk->items);
+}

@@ -1,0 +1,60 @@
+/* The accesses that a later one may still conflict with, in a tree that skips whole branches: those that lie
+ * elsewhere, those that commute with the asker, and those that the spine orders before it. */
+#ifndef DEPVERIFY_CHECK_LIVE_SET_H
+#define DEPVERIFY_CHECK_LIVE_SET_H
+
+#include "trace/trace.h"
+
+/* An item is a `struct keyed`: where an access begins, its place among the accesses, and its task's position. */
+#define ITEM_ACCESS(item) ((item)->index)
+#define ITEM_POSITION(item) ((item)->extra)
+
+/* The low bits of an item's mark are the access_kind that it counts as. The rest are the caller's. */
+enum { MARK_KIND = 3, MAX_TREE_HEIGHT = 12 };
+
+/* Starts out zeroed, and keeps its memory from one cluster to the next. */
+struct live_set {
+    const struct trace *trace;
+    const struct access *accesses;
+    const struct keyed *items;
+    const uint8_t *marks;
+    uint32_t count, height;
+    uint32_t row_starts[MAX_TREE_HEIGHT + 1];
+    uint32_t *labels; /* by item: where its task joins the spine, or 0 unless it is live */
+    struct branch_labels *branch_labels;
+    struct hull *hulls;
+};
+
+struct live_query {
+    struct region region;
+    enum access_kind kind;
+    uint64_t commutes_in;
+    uint32_t leaves_spine;
+    void (*visit)(void *context, uint32_t item);
+    void *context;
+};
+
+/* Neighbouring items should have the same strides and nearby addresses. None is live at first. */
+void live_set_build(struct live_set *set, const struct keyed *items, const uint8_t *marks, uint32_t count);
+void live_set_clear(struct live_set *set);
+void live_set_release(struct live_set *set);
+void live_set_add(struct live_set *set, uint32_t item, uint32_t joins_spine);
+/* Visits at least every live item that overlaps the query, conflicts with it, and is not ordered by the spine. */
+void live_set_search(struct live_set *set, const struct live_query *query);
+
+/* Branches above it are brought up to date by the next search that passes. */
+static inline void live_set_remove(struct live_set *set, uint32_t item)
+{
+    set->labels[item] = 0;
+}
+
+/* Atomic accesses commute if they agree on this: true atomics always do, doubtful ones within an allocation. */
+static inline uint64_t commuting_class(const struct trace *trace, const struct access *access)
+{
+    if (!access->maybe_atomic)
+        return 1;
+    struct region allocation = access_allocation(trace, access);
+    return (allocation.begin * UINT64_C(0x9E3779B97F4A7C15) + allocation.span) << 2 | 2;
+}
+
+#endif

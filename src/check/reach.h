@@ -1,0 +1,42 @@
+/* Does a reach b? Questions are asked one by one and answered together, which is far cheaper than one at a time. */
+#ifndef DEPVERIFY_CHECK_REACH_H
+#define DEPVERIFY_CHECK_REACH_H
+
+#include "check/spine.h"
+
+/* Starts out zeroed, and keeps its memory from one graph to the next. */
+struct reach {
+    const struct graph *graph;
+    unsigned jobs;
+    struct spine spine; /* along the longest path */
+
+    struct spine trial;
+    struct keyed *open;
+    bool *answers;
+    uint32_t *weights;
+    struct sweep *sweeps;
+    struct sweeper *sweepers;
+    bool answered;
+};
+
+void reach_start(struct reach *reach, const struct graph *graph, unsigned jobs);
+
+/* Both take positions, and `from` is the earlier. */
+void reach_ask(struct reach *reach, uint32_t from, uint32_t to);
+/* One answer for each question since the last call, valid until the next question. */
+const bool *reach_answer(struct reach *reach);
+
+/* True only if `from` reaches `to`. It sees direct edges, chains and the spine, and so spares most questions. */
+static inline bool reach_is_plain(const struct reach *reach, uint32_t from, uint32_t to)
+{
+    const struct graph *graph = reach->graph;
+    if (graph->chains[from] == graph->chains[to] || spine_proves(&reach->spine, from, to))
+        return true;
+    const uint32_t *predecessors = graph->predecessors + graph->predecessor_starts[to];
+    uint32_t count = graph->predecessor_starts[to + 1] - graph->predecessor_starts[to];
+    for (; count > 1; count -= count / 2)
+        predecessors += predecessors[count / 2] <= from ? count / 2 : 0;
+    return count && *predecessors == from;
+}
+
+#endif

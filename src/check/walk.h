@@ -1,0 +1,98 @@
+/* The search for hazards in one stretch, shared by the three files that do it:
+ *   clusters.c   sorts accesses into clusters that can overlap only among themselves
+ *   walk.c       replays a cluster, and pairs each access with the live ones that it conflicts with
+ *   conflicts.c  asks which pairs are unordered, and keeps the few that say it all
+ * Nothing else includes it but hazards.c, which drives them. */
+#ifndef DEPVERIFY_CHECK_WALK_H
+#define DEPVERIFY_CHECK_WALK_H
+
+#include "check/finding.h"
+#include "check/live_set.h"
+#include "check/reach.h"
+
+/* One access stands in for an earlier one only if their own conflict would be reported just as gravely. Each grade
+ * of conflict therefore gets a pass of its own, so that no warning hides an error. */
+enum pass {
+    PASS_CERTAIN,        /* writes that may be atomic count as atomic */
+    PASS_MAYBE_ATOMIC,   /* those writes alone, as plain writes */
+    PASS_UNKNOWN_FIRST,  /* an unknown region, then anything */
+    PASS_UNKNOWN_SECOND, /* a known region, then an unknown one */
+};
+
+enum {
+    MARK_STARTS_REGION = 1 << 2,
+    MARK_STARTS_GROUP = 1 << 3, /* a group is one write, or accesses that commute, in a row on one region */
+    MARK_STORED = 1 << 4,       /* it can be the first of a pair in this pass */
+    MARK_ASKS = 1 << 5,         /* it can be the second */
+    MARK_IN_WRAP = 1 << 6,
+    MARK_SERVED = 1 << 7, /* it is made live in this walk */
+};
+
+struct pair {
+    uint32_t first, second; /* items */
+};
+
+/* Starts out zeroed, and keeps its memory from one stretch to the next. */
+struct walk {
+    const struct trace *trace;
+    const struct graph *graph;
+    struct reach *reach;
+    struct finding **findings;
+    bool doubts_atomics;
+    enum doubt doubt;
+    uint32_t *wrap_mates; /* by position: the next member of its wrap, round in a ring */
+
+    enum pass pass;
+    const struct access *accesses;
+    struct keyed *items;
+
+    /* The cluster. Its items are counted from `first_item`, except in pairs. */
+    uint32_t first_item, item_count;
+    uint8_t *marks;
+    uint64_t *replay_order;
+    struct live_set live;
+    uint32_t *last_on_chain, *weights;
+    struct spine fitted;
+
+    struct pair *pairs;
+    struct keyed *conflicts;
+    uint32_t *degrees;
+    uint8_t *named;
+};
+
+/* `positions` has one for each access. */
+void walk_pass(struct walk *walk, enum pass pass, const uint32_t *positions, uint32_t access_count);
+void walk_cluster(struct walk *walk);
+/* Turns the pairs so far into findings. In mid-walk it also takes crowds out of the live set. */
+void settle_pairs(struct walk *walk, bool in_mid_walk);
+
+static inline const struct access *item_access(const struct walk *walk, const struct keyed *item)
+{
+    return &walk->accesses[ITEM_ACCESS(item)];
+}
+
+static inline struct region item_region(const struct walk *walk, const struct keyed *item)
+{
+    return access_region(walk->trace, item_access(walk, item));
+}
+
+static inline enum access_kind kind_in_pass(const struct walk *walk, const struct access *access)
+{
+    bool commutes = access->maybe_atomic && walk->doubts_atomics && walk->pass == PASS_CERTAIN;
+    return commutes ? ACCESS_ATOMIC : (enum access_kind)access->kind;
+}
+
+static inline bool commute(const struct walk *walk, const struct access *a, const struct access *b)
+{
+    enum access_kind kind = kind_in_pass(walk, a);
+    return kind == kind_in_pass(walk, b) && kind != ACCESS_WRITE &&
+           (kind == ACCESS_READ || commuting_class(walk->trace, a) == commuting_class(walk->trace, b));
+}
+
+/* A task's reads come before its writes, so that a task that does both is named for the stale data that it reads. */
+static inline uint64_t replay_key(const struct keyed *item, enum access_kind kind)
+{
+    return (uint64_t)ITEM_POSITION(item) << 2 | (kind == ACCESS_WRITE ? 3 : kind);
+}
+
+#endif

@@ -1,0 +1,22 @@
+/* The report for a person at a terminal. */
+#ifndef DEPVERIFY_REPORT_CONSOLE_H
+#define DEPVERIFY_REPORT_CONSOLE_H
+
+#include <depverify/check.h>
+#include <stdio.h>
+
+struct console {
+    FILE *file;
+    bool in_colour;
+    size_t most_faults; /* 0 for all */
+};
+
+/* Colour is for terminals only, and only if NO_COLOR does not forbid it. */
+struct console console_on(FILE *file, size_t most_faults);
+
+/* One finding of each group, errors first, and then the notes. */
+void print_findings(struct console console, depv_result *result);
+/* "PASS: text", or "PASS run: text" if `run` is not NULL. */
+void print_verdict(struct console console, depv_verdict verdict, const char *run, const char *text);
+
+#endif

@@ -1,0 +1,35 @@
+/* Gives a finding its words. Every report format gets them from here. */
+#ifndef DEPVERIFY_REPORT_DESCRIBE_H
+#define DEPVERIFY_REPORT_DESCRIBE_H
+
+#include "base/text.h"
+#include "check/check.h"
+
+struct task_texts {
+    char function[MADE_UP_NAME_SIZE];
+    char *name, *argument, *source, *trace_row;
+};
+
+/* Starts out zeroed. It holds the texts of the last finding described, so each thread needs its own. */
+struct describer {
+    depv_finding finding;
+    struct cell_run *cell_runs; /* the finding's cells, tidied */
+    struct task_texts first, second;
+    char function[MADE_UP_NAME_SIZE];
+    char *cells, *headline, *advice, *message;
+};
+
+const depv_finding *describe_finding(struct describer *describer, const struct outcome *outcome, size_t index);
+
+/* The trace's names must be loaded. `access` may be NULL. */
+depv_finding_task describe_task(struct task_texts *texts, const struct trace *trace, size_t batch, int64_t task,
+                                const struct access *access);
+/* "tensor 'scores' (slot 3)" */
+void add_slot_text(char **text, const struct trace *trace, int32_t slot);
+/* "cells 4-7, 9", from tidy runs; a long list is cut short. */
+void add_cells_text(char **text, const struct cell_run *cells);
+/* "bytes 0x1000-0x10ff" */
+void add_bytes_text(char **text, struct region region);
+void add_stream_text(char **text, uint64_t stream);
+
+#endif

@@ -1,0 +1,18 @@
+/* What is behind the public depv_result, for reports that show more than its findings. */
+#ifndef DEPVERIFY_REPORT_RESULT_H
+#define DEPVERIFY_REPORT_RESULT_H
+
+#include "report/describe.h"
+
+struct depv_result {
+    struct scope *scope;
+    const char *run, *summary;
+    depv_verdict verdict;
+    struct outcome outcome; /* zeroed if the verdict is DEPV_UNUSABLE */
+    struct describer describer;
+};
+
+/* 2 is worse than 1, which is worse than 3, which is worse than 0. */
+depv_verdict worse_verdict(depv_verdict a, depv_verdict b);
+
+#endif

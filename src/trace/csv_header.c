@@ -1,0 +1,193 @@
+#include "trace/csv_header.h"
+
+#include <ctype.h>
+
+enum { FIELD_UNNAMED = -3 };
+
+struct search {
+    const struct csv_job *job;
+    struct csv_header header; /* of the row being read */
+    size_t filled_fields, numeric_fields;
+    int repeated;
+    bool row_ended;
+    uint32_t line, filled_rows, data_line;
+    uint64_t best_present; /* of the row most like a header */
+    uint32_t best_line;
+};
+
+void start_csv_parser(struct csv_parser *parser, unsigned char options, unsigned char separator)
+{
+    csv_init(parser, options | CSV_APPEND_NULL | CSV_REPALL_NL);
+    csv_set_delim(parser, separator);
+    csv_set_realloc_func(parser, mem_realloc);
+    csv_set_free_func(parser, mem_free);
+}
+
+static bool starts_with(const char *bytes, size_t size, const char *mark)
+{
+    return size >= strlen(mark) && memcmp(bytes, mark, strlen(mark)) == 0;
+}
+
+static void refuse_other_formats(const char *path, const char *bytes, size_t size)
+{
+    if (starts_with(bytes, size, "PK\3\4") || starts_with(bytes, size, "\xD0\xCF\x11\xE0"))
+        fail("%s:1: this is a workbook, not CSV text; save it from the spreadsheet as \"CSV UTF-8\"", path);
+    if (starts_with(bytes, size, "\xFF\xFE") || starts_with(bytes, size, "\xFE\xFF") ||
+        (size >= 2 && !bytes[0] != !bytes[1]))
+        fail("%s:1: the text is UTF-16; save it as \"CSV UTF-8\", or convert it with iconv -f UTF-16 -t UTF-8", path);
+}
+
+/* "Seq No" and "seq_no" both name seqNo. */
+static bool names_column(const char *text, const char *column)
+{
+    for (; *text; text++)
+        if (!strchr(" _-", *text) && (!*column || tolower((unsigned char)*text) != tolower((unsigned char)*column++)))
+            return false;
+    return !*column;
+}
+
+static void take_field(void *bytes, size_t length, void *context)
+{
+    struct search *search = context;
+    const struct file_format *format = search->job->format;
+    int8_t column = length ? FIELD_IGNORED : FIELD_UNNAMED;
+    for (size_t i = 0; length && i < format->column_count; i++) {
+        if (strcasecmp(bytes, format->columns[i]) != 0 && !names_column(bytes, format->columns[i]))
+            continue;
+        if (search->job->columns[i].type != COLUMN_UNUSED) {
+            column = (int8_t)i;
+            if (search->header.present >> i & 1)
+                search->repeated = (int)i;
+        }
+        search->header.present |= UINT64_C(1) << i;
+    }
+    arrput(search->header.field_columns, column);
+    search->filled_fields += length > 0;
+    search->numeric_fields += length > 0 && strspn(bytes, "0123456789") == length;
+}
+
+static void end_row(int terminator, void *context)
+{
+    (void)terminator;
+    struct search *search = context;
+    search->row_ended = true;
+}
+
+static bool is_header(const struct csv_header *header)
+{
+    return header->present && (header->present & header->required) == header->required;
+}
+
+static void pass_over_row(struct search *search)
+{
+    struct csv_header *header = &search->header;
+    if (__builtin_popcountll(header->present) > __builtin_popcountll(search->best_present)) {
+        search->best_present = header->present;
+        search->best_line = search->line;
+    }
+    size_t fields_of_data = (size_t)GREATER(2, __builtin_popcountll(header->required));
+    if (search->numeric_fields && search->filled_fields >= fields_of_data && !search->data_line)
+        search->data_line = search->line;
+    search->filled_rows += search->filled_fields > 0;
+    search->filled_fields = search->numeric_fields = 0;
+    search->repeated = FIELD_IGNORED;
+    search->row_ended = false;
+    header->present = 0;
+    arrclear(header->field_columns);
+}
+
+static bool search_with(struct search *search, unsigned char separator, const char *bytes, size_t start, size_t size)
+{
+    struct csv_header *header = &search->header;
+    struct csv_parser parser;
+    start_csv_parser(&parser, 0, separator);
+    search->filled_rows = search->data_line = 0;
+    for (search->line = 1; start < size && !header->found; search->line++) {
+        const char *line_end = memchr(bytes + start, header->line_break, size - start);
+        size_t length = line_end ? (size_t)(line_end + 1 - bytes) - start : size - start;
+        csv_parse(&parser, bytes + start, length, take_field, end_row, search);
+        if ((start += length) == size)
+            csv_fini(&parser, take_field, end_row, search);
+        header->found = search->row_ended && is_header(header);
+        if (search->row_ended && !header->found)
+            pass_over_row(search);
+    }
+    csv_free(&parser);
+    header->separator = separator;
+    header->size = start;
+    header->next_line = search->line;
+    return header->found;
+}
+
+static bool is_tail(const struct csv_job *job, int8_t column)
+{
+    return column >= 0 && job->columns[column].type == COLUMN_TAIL;
+}
+
+/* Unnamed fields after the tail's first belong to it, even if a spreadsheet user moved that first one. */
+static void assign_unnamed_fields(const struct csv_job *job, struct csv_header *header)
+{
+    header->beyond = FIELD_EXTRA;
+    bool has_tail = false;
+    FOR_EACH (column, header->field_columns)
+        has_tail |= is_tail(job, *column);
+    for (size_t i = 0, count = arrlenu(header->field_columns); i < count; i++) {
+        int8_t *column = &header->field_columns[i];
+        if (*column == FIELD_UNNAMED) {
+            /* An unnamed first column is the row number that data frames add. */
+            *column = (int8_t)(i > 0 && has_tail ? header->beyond : FIELD_IGNORED);
+        } else if (is_tail(job, *column)) {
+            header->beyond = *column;
+            size_t added = 0;
+            while (i + 1 + added < count && column[1 + added] == FIELD_IGNORED)
+                added++;
+            header->tail_is_hemmed_in = added > 0 && (i + 1 + added == count || column[1 + added] == FIELD_UNNAMED);
+            if (header->tail_is_hemmed_in) {
+                memset(column, *column, count - i);
+                return;
+            }
+        }
+    }
+}
+
+static _Noreturn void explain_absence(const struct search *search)
+{
+    const struct csv_job *job = search->job;
+    uint64_t missing = search->header.required & ~search->best_present;
+    if (search->best_present)
+        fail("%s:%u: column %s: the header has no such column", job->path, search->best_line,
+             job->format->columns[__builtin_ctzll(missing)]);
+    fail("%s:1: column %s: no header with this column, separated by commas, semicolons or tabs, starts the file",
+         job->path, job->format->columns[missing ? __builtin_ctzll(missing) : 0]);
+}
+
+struct csv_header find_csv_header(const struct csv_job *job, const char *bytes, size_t size)
+{
+    refuse_other_formats(job->path, bytes, size);
+    struct search search = {.job = job, .repeated = FIELD_IGNORED};
+    struct csv_header *header = &search.header;
+    header->line_break = memchr(bytes, '\n', size) || !memchr(bytes, '\r', size) ? '\n' : '\r';
+    for (size_t i = 0; i < job->format->column_count; i++)
+        if (job->columns[i].type != COLUMN_UNUSED && !job->columns[i].optional)
+            header->required |= UINT64_C(1) << i;
+
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    size_t start = starts_with(bytes, size, byte_order_mark) ? strlen(byte_order_mark) : 0;
+    for (const char *separator = ",;\t|"; *separator; separator++)
+        if (search_with(&search, (unsigned char)*separator, bytes, start, size))
+            break;
+
+    if (!header->found) {
+        if (search.filled_rows > (job->may_be_torn != TORN_NOTHING))
+            explain_absence(&search);
+        return *header;
+    }
+    if (search.data_line)
+        fail("%s:%u: a row of data stands above the header on line %u; move the header back to the top", job->path,
+             search.data_line, search.line - 1);
+    if (search.repeated >= 0)
+        fail("%s:%u: column %s: the header has it twice", job->path, search.line - 1,
+             job->format->columns[search.repeated]);
+    assign_unnamed_fields(job, header);
+    return *header;
+}

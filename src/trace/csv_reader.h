@@ -1,0 +1,86 @@
+/* The one way in for CSV files: finds the header, lets libcsv split the rows, and converts the columns asked for. */
+#ifndef DEPVERIFY_TRACE_CSV_READER_H
+#define DEPVERIFY_TRACE_CSV_READER_H
+
+#include "base/containers.h"
+#include "format/format.h"
+
+enum { MAX_COLUMNS = 64 };
+
+enum column_type {
+    COLUMN_UNUSED,
+    COLUMN_INTEGER,  /* `number`, from `min` to `max` */
+    COLUMN_UNSIGNED, /* `bits`: any 64-bit number, decimal or 0x hex */
+    COLUMN_FLAG,     /* `number`: 0, 1, FALSE or TRUE */
+    COLUMN_WORD,     /* `number`: the place in `words`, in any letter case */
+    COLUMN_TEXT,     /* `text`, without its formula guard */
+    COLUMN_LIST,     /* `items`: [1;2;3], at most `max_items` of them, each from `min` to `max` */
+    COLUMN_RANGES,   /* the same, but `items` holds the first and the last of each run of consecutive numbers */
+    COLUMN_TAIL,     /* `items`: this field and the unnamed ones after it, each empty or an integer */
+};
+
+struct column {
+    enum column_type type;
+    bool optional; /* the column may be absent and its fields empty; `number` is then `fallback` */
+    int64_t min, max, fallback;
+    size_t max_items; /* 0 for no limit */
+    const char *const *words;
+    bool may_be_empty; /* like `optional`, but the header must have it */
+};
+
+struct csv_value {
+    union {
+        int64_t number;
+        uint64_t bits;
+    };
+    int64_t *items; /* an stb_ds array */
+    char *text;     /* valid during the call; "" if empty */
+};
+
+struct csv_row {
+    const struct csv_value *values; /* by the file's column enum */
+    uint64_t given;                 /* a bit for each column whose field is not empty */
+    uint32_t line;
+    void *context;
+    void *part; /* see csv_job.merge */
+};
+
+/* What a writer that was stopped short may have left at the end of the file. */
+enum torn_policy { TORN_NOTHING, TORN_LAST_ROW, TORN_LAST_LINES };
+
+struct csv_job {
+    const char *path;
+    const struct file_format *format;
+    const struct column *columns; /* one for each column of the format */
+    enum torn_policy may_be_torn;
+    void (*take_row)(struct csv_row *row);
+    void *context;
+
+    /* Without `merge`, rows come in order on the calling thread. With it, blocks of rows are read side by side, each
+     * into a `part` that starts out zeroed; `merge` gets the parts in file order and empties them for reuse. */
+    void (*merge)(void *part, void *context);
+    size_t part_size;
+    unsigned jobs;
+};
+
+struct csv_outcome {
+    bool exists;
+    bool empty;        /* not even a header */
+    bool torn;         /* lines at the end were skipped */
+    bool unterminated; /* the last row has no line break */
+    uint64_t columns;  /* a bit for each column in the header */
+    uint64_t rows;
+};
+
+/* Fails with "path:line: column NAME: cause" on unusable input. A file that is absent has no rows. */
+struct csv_outcome csv_read(const struct csv_job *job);
+
+/* Marks the row as unusable, from within `take_row`, which should then return. */
+void csv_reject(struct csv_row *row, int column, const char *format, ...) PRINTF_LIKE(3);
+
+static inline bool csv_given(const struct csv_row *row, int column)
+{
+    return row->given >> column & 1;
+}
+
+#endif

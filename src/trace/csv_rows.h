@@ -1,0 +1,47 @@
+/* Turns a stretch of a file into rows for csv_job.take_row, and keeps what was wrong with them. */
+#ifndef DEPVERIFY_TRACE_CSV_ROWS_H
+#define DEPVERIFY_TRACE_CSV_ROWS_H
+
+#include "trace/csv_header.h"
+
+/* `excused_by` is the strictest policy that lets it pass as a torn end, or TORN_NOTHING if none does. */
+struct csv_problem {
+    const char *message; /* NULL if there is none */
+    enum torn_policy excused_by;
+};
+
+struct csv_rows {
+    struct csv_row row; /* first, so that csv_reject finds the rest */
+    const struct csv_job *job;
+    const struct csv_header *header;
+    struct csv_parser parser;
+    struct csv_value values[MAX_COLUMNS];
+    uint64_t optional;
+    const int8_t *field_columns;
+    size_t field, field_count;
+    uint32_t line;
+    bool quoted, row_has_text, row_is_bad, row_repeats_header, tail_has_note;
+    struct csv_problem row_problem;
+
+    /* Of the whole stretch. */
+    struct csv_problem problem;
+    uint64_t good_rows;
+    bool unterminated;
+};
+
+void csv_rows_init(struct csv_rows *rows, const struct csv_job *job, const struct csv_header *header);
+void csv_rows_begin(struct csv_rows *rows, uint32_t line);
+/* `quoted` says whether a quoted field may start, go on or end in these bytes. */
+void csv_rows_feed(struct csv_rows *rows, const char *bytes, size_t size, bool quoted);
+void csv_rows_finish(struct csv_rows *rows);
+void csv_rows_free(struct csv_rows *rows);
+
+/* A problem stays, but later ones, and later rows, take away its excuse. */
+void add_csv_problem(struct csv_problem *problem, struct csv_problem later);
+
+static inline bool is_fatal(struct csv_problem problem, const struct csv_job *job)
+{
+    return problem.message && (problem.excused_by == TORN_NOTHING || problem.excused_by > job->may_be_torn);
+}
+
+#endif

@@ -1,0 +1,80 @@
+/* The order that a recorded trace states: its edges, and the launches on streams. */
+#include "trace/loader.h"
+
+enum { MAX_EDGE_KINDS = 256, NO_SEQ = -1 };
+
+/* Kinds only label edges, so those past the limit may share a label. */
+static uint64_t kind_number(const char ***kinds, const char *word)
+{
+    size_t count = arrlenu(*kinds);
+    for (size_t i = 0; i < count; i++)
+        if (word[0] == (*kinds)[i][0] && !strcmp(word, (*kinds)[i]))
+            return i;
+    if (count >= MAX_EDGE_KINDS && strcmp(word, "other") != 0)
+        return kind_number(kinds, "other");
+    arrput(*kinds, mem_printf("%s", word));
+    return count;
+}
+
+uint64_t edge_kind_number(struct trace *trace, const char *word)
+{
+    return kind_number(&trace->edge_kinds, word);
+}
+
+static void take_edge_row(struct csv_row *row)
+{
+    struct part *part = row->part;
+    const struct csv_value *values = row->values;
+    const char *kind = csv_given(row, EDGE_KIND) ? values[EDGE_KIND].text : dv_edge_words[KIND_DEFAULT];
+    struct edge edge = {values[EDGE_FROM_TASK].number, kind_number(&part->edge_kinds, kind),
+                        values[EDGE_TO_TASK].number};
+    if (values[EDGE_SEQ].number == NO_SEQ) {
+        arrput(part->shared_edges, edge);
+        return;
+    }
+    table_mark(&part->edges, (uint32_t)values[EDGE_SEQ].number, 0);
+    TABLE_ADD(&part->edges, struct edge) = edge;
+}
+
+void merge_edges(struct trace *trace, struct part *part)
+{
+    uint16_t kinds[MAX_EDGE_KINDS + 1];
+    for (size_t i = 0; i < arrlenu(part->edge_kinds); i++)
+        kinds[i] = (uint16_t)edge_kind_number(trace, part->edge_kinds[i]);
+    struct edge *edges = (struct edge *)part->edges.bytes;
+    for (size_t i = 0; part->edge_kinds && i < part->edges.row_count; i++)
+        edges[i].kind = kinds[edges[i].kind];
+    FOR_EACH (edge, part->shared_edges) {
+        edge->kind = kinds[edge->kind];
+        arrput(trace->shared_edges, *edge);
+    }
+    trace->edge_rows += part->edges.row_count + arrlenu(part->shared_edges);
+    arrclear(part->shared_edges);
+    table_merge(&trace->edges, &part->edges);
+}
+
+void read_edges(struct loader *loader)
+{
+    static const struct column columns[] = {
+        [EDGE_KIND] = OPTIONAL_TEXT,
+        [EDGE_FROM_TASK] = {COLUMN_INTEGER, .min = MIN_TASK_ID, .max = MAX_TASK_ID},
+        [EDGE_TO_TASK] = {COLUMN_INTEGER, .min = MIN_TASK_ID, .max = MAX_TASK_ID},
+        [EDGE_SEQ] = {COLUMN_INTEGER, .optional = true, .max = UINT32_MAX, .fallback = NO_SEQ},
+    };
+    loader->edge_file = read_large_file(loader, &dv_edge_file, columns, take_edge_row);
+}
+
+static void take_launch_row(struct csv_row *row)
+{
+    struct part *part = row->part;
+    table_mark(&part->launches, (uint32_t)row->values[LAUNCH_SEQ].number, 0);
+    TABLE_ADD(&part->launches, struct launch) =
+        (struct launch){row->values[LAUNCH_TASK].bits, row->values[LAUNCH_STREAM].bits};
+}
+
+void read_launches(struct loader *loader)
+{
+    static const struct column columns[] = {
+        [LAUNCH_SEQ] = SEQ_COLUMN, [LAUNCH_TASK] = TASK_COLUMN, [LAUNCH_STREAM] = {COLUMN_UNSIGNED}};
+    read_large_file(loader, &dv_launch_file, columns, take_launch_row);
+}

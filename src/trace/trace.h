@@ -1,0 +1,194 @@
+/* One run in memory: plain tasks, edges and accesses, by batch. What is peculiar to PyPTO's files ends in the loader.
+ */
+#ifndef DEPVERIFY_TRACE_TRACE_H
+#define DEPVERIFY_TRACE_TRACE_H
+
+#include "format/format.h"
+#include "trace/region.h"
+#include "trace/table.h"
+
+#include <depverify/check.h>
+
+#define NO_TASK INT64_MIN
+#define NO_BATCH UINT32_MAX
+enum { NO_WRAP = -1, NO_ROLE = -1, CELL_BITS = 32 };
+
+/* Why a finding is only a warning. */
+enum doubt {
+    DOUBT_NONE,
+    DOUBT_NOT_CLOSED,
+    DOUBT_DROPPED_ROWS,
+    DOUBT_MISSING_WRITES,
+    DOUBT_MIXED_LAUNCHES,
+    DOUBT_SHARED_EDGES,
+    DOUBT_DUPLICATE_LAUNCH,
+    DOUBT_SIGNALS,
+    DOUBT_WRAP,
+    DOUBT_MAYBE_ATOMIC,
+    DOUBT_CELLS_ONLY,
+    DOUBT_UNKNOWN_REGION,
+    DOUBT_TOO_MANY_RUNS,
+};
+
+/* One region of one row. Cells are numbered slot << CELL_BITS | cell, so that they compare as addresses do. */
+struct access {
+    uint64_t begin;
+    uint64_t task : 48;
+    uint64_t kind : 2; /* enum access_kind */
+    uint64_t is_cell : 1;
+    uint64_t has_view : 1;
+    uint64_t touches_nothing : 1;
+    uint64_t unknown : 1;      /* some part of this region, but the trace does not say which */
+    uint64_t maybe_atomic : 1; /* a write that may commute with others like it in its allocation */
+    uint64_t in_wrap : 1;
+    uint64_t whole_tensor : 1;
+    uint64_t location : 2;        /* enum location */
+    uint64_t element_unsized : 1; /* only while loading */
+    uint32_t line;
+    uint32_t extent; /* the view's place in trace.views or, without one, the length less one */
+};
+
+/* The shape of a region and the allocation that it lies in, which many accesses share. */
+struct view {
+    uint64_t base, end, run, span;
+    uint32_t range_id; /* 0 if it is in no named range */
+    uint16_t level_count;
+    uint16_t element_bytes; /* 0 if under a byte */
+    struct level levels[];
+};
+
+struct edge {
+    int64_t from : 50;
+    uint64_t kind : 14; /* a place in trace.edge_kinds */
+    int64_t to;
+};
+
+struct task {
+    uint64_t id;
+    int64_t wrap; /* tasks of a batch that share one never conflict */
+    uint8_t core;
+    bool has_memory_rows, writes_fresh_slots, writes_other_slots;
+    int32_t fresh_slot;
+};
+
+struct launch {
+    uint64_t task, stream;
+};
+
+struct instance {
+    uint64_t id_prefix; /* a task id without its low OP_BITS */
+    int64_t key;
+};
+
+struct slot {
+    int32_t id;
+    int role;      /* enum slot_role or NO_ROLE */
+    bool has_grid; /* one for the whole slot */
+    bool starts_unwritten;
+    int64_t cell_count;
+    int64_t *cell_shape, *tensor_shape;
+    const char **names; /* the first is the one shown */
+    UT_hash_handle hh;
+};
+
+/* Memory that holds no data until the trace writes it. */
+struct fresh_allocation {
+    uint64_t base, end;
+    int32_t slot;
+};
+
+/* A finding that comes with its text: one that the loader makes, or one that is not about two accesses. */
+struct remark {
+    depv_rule rule;
+    uint32_t batch;
+    int32_t slot;
+    int32_t function_key;
+    bool has_function;
+    int64_t first, second;
+    const char *cells, *headline, *advice;
+    const struct file_format *file; /* with `line`, the second task's row; may be NULL */
+    uint32_t line;
+};
+
+struct batch {
+    uint32_t launch, seq;
+    uint8_t doubt;        /* about all its findings */
+    uint8_t hazard_doubt; /* about its hazards alone */
+};
+
+struct trace {
+    const char *run_dir, *dump_dir;
+    unsigned jobs, op_bits;
+    struct batch *batches; /* by launch, then seqNo */
+    struct key_index batch_keys;
+    size_t launch_count;
+    uint64_t access_rows, edge_rows;
+
+    struct table cells, memory; /* struct access */
+    uint64_t *views;
+    struct table edges;
+    struct edge *shared_edges; /* without a seqNo, so part of every batch */
+    const char **edge_kinds;
+    struct table tasks;     /* sorted; only if `lists_tasks` */
+    struct table launches;  /* sorted */
+    struct table instances; /* grouped when the names are loaded */
+    struct slot *slots;
+    struct fresh_allocation *fresh_allocations; /* sorted */
+    struct remark *remarks;
+    struct function_name *function_names;
+    struct names *names;
+    struct loader *loader; /* kept to read the names, which only findings need */
+
+    bool lists_tasks;           /* an edge to any other task is dangling */
+    bool cells_only_name_data;  /* cell rows say which slot memory belongs to, but decide no hazard */
+    bool cells_are_by_instance; /* cell rows are all there is, and are right only for whole function instances */
+    bool writes_are_missing;
+    bool may_hide_parallel_batches;
+    int64_t parallelism; /* how many batches may run at once; 0 if the trace does not say */
+};
+
+/* Fails on unusable input. `path` is a run directory or its dump folder. */
+struct trace *trace_load(const char *path, unsigned jobs);
+
+/* The path that a file has, or would have, in this run. */
+const char *trace_path(const struct trace *trace, const struct file_format *format);
+/* NULL if no row declares it. */
+struct slot *trace_slot(const struct trace *trace, int32_t id);
+
+static inline struct remark remark_of(depv_rule rule, uint32_t batch, const char *headline, const char *advice)
+{
+    return (struct remark){rule, batch, NO_SLOT, 0, false, NO_TASK, NO_TASK, "", headline, advice, NULL, 0};
+}
+
+static inline int32_t access_slot(const struct access *access)
+{
+    return access->is_cell ? (int32_t)(access->begin >> CELL_BITS) : NO_SLOT;
+}
+
+static inline const struct view *access_view(const struct trace *trace, const struct access *access)
+{
+    return access->has_view ? (const struct view *)(trace->views + access->extent) : NULL;
+}
+
+static inline struct region access_region(const struct trace *trace, const struct access *access)
+{
+    if (!access->has_view)
+        return one_run(access->begin, (uint64_t)access->extent + 1);
+    const struct view *view = (const struct view *)(trace->views + access->extent);
+    return (struct region){access->begin, view->run, view->span, view->level_count, view->levels};
+}
+
+/* The `base` and `end` of a memory row. */
+static inline struct region access_allocation(const struct trace *trace, const struct access *access)
+{
+    const struct view *view = access_view(trace, access);
+    return view ? one_run(view->base, view->end - view->base) : access_region(trace, access);
+}
+
+static inline bool same_allocation(const struct trace *trace, const struct access *a, const struct access *b)
+{
+    struct region first = access_allocation(trace, a), second = access_allocation(trace, b);
+    return first.begin == second.begin && first.span == second.span;
+}
+
+#endif

@@ -1,0 +1,67 @@
+/* Checking runs and reporting on them, as both `check` and `run` do. */
+#ifndef DEPVERIFY_TOOLS_CHECKING_H
+#define DEPVERIFY_TOOLS_CHECKING_H
+
+#include "cli.h"
+#include "report/output.h"
+#include "report/report.h"
+
+enum {
+    OPTION_REPORT = 256,
+    OPTION_SHOW,
+    OPTION_ATOMIC,
+    OPTION_PARALLEL_BATCHES,
+    OPTION_SUPPRESS,
+    FIRST_OWN_OPTION,
+};
+
+/* clang-format off */
+/* These change the verdict, so every subcommand that shows findings takes them. */
+#define VERDICT_OPTIONS \
+    {"atomic", required_argument, NULL, OPTION_ATOMIC}, \
+    {"parallel-batches", required_argument, NULL, OPTION_PARALLEL_BATCHES}, \
+    {"suppress", required_argument, NULL, OPTION_SUPPRESS}, \
+    {"jobs", required_argument, NULL, 'j'}
+#define VERDICT_OPTIONS_HELP \
+    "      --atomic SLOT|NAME    PyPTO's unordered writes there are atomic adds;\n" \
+    "                            'none' says that the kernel has none\n" \
+    "      --parallel-batches FIRST-LAST:LANES\n" \
+    "                            these batches ran side by side on that many lanes;\n" \
+    "                            'none' says that all ran in turn\n" \
+    "      --suppress FILE       silence the findings that match a row of this CSV\n" \
+    "                            (columns rule, tensor, func and, if wanted, slot)\n" \
+    "  -j, --jobs N              use N threads (default: one for each core)\n"
+
+#define REPORT_OPTIONS \
+    {"report", required_argument, NULL, OPTION_REPORT}, \
+    {"show", required_argument, NULL, OPTION_SHOW}
+#define REPORT_OPTIONS_HELP \
+    "      --report FILE         write the CSV report here, and not to\n" \
+    "                            dep_check_report.csv in each run directory\n" \
+    "      --show N              print at most N faults a run (default 20; 0 for all)\n"
+/* clang-format on */
+
+struct report_file {
+    const struct report_format *format;
+    const char *path;
+    struct output output;
+    struct report report;
+};
+
+struct checking {
+    const char **atomic, **parallel_batches, **suppress;
+    unsigned jobs;
+    size_t most_faults;
+    struct report_file *reports;
+};
+
+struct checking default_checking(void);
+/* Takes any of the options above, with its value in optarg. */
+void take_checking_option(struct checking *checking, const struct command *command, int option);
+/* Fails if an option makes no sense, before any work is done. */
+depv_check_options library_options(struct checking *checking);
+
+/* Checks each run of an stb_ds array, prints and writes what was asked for, and returns the worst verdict. */
+depv_verdict check_runs(struct checking *checking, const char **runs);
+
+#endif

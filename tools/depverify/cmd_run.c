@@ -1,0 +1,160 @@
+#include "checking.h"
+#include "report/safe_text.h"
+#include "trace/runs.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    OPTION_DIR = FIRST_OWN_OPTION,
+    STRAGGLER_SECONDS = 10,
+    EXIT_CANNOT_RUN = 126,
+    EXIT_NOT_FOUND = 127,
+    EXIT_SIGNALLED = 128
+};
+
+/* A folder of its own, so that no trace of an earlier run is checked by mistake. */
+static const char *make_trace_folder(const char *parent)
+{
+    char *path = mem_printf("%s/", parent), resolved[PATH_MAX], stamp[sizeof "YYYYmmdd_HHMMSS"];
+    for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        mkdir(path, 0777);
+    }
+    time_t now = time(NULL);
+    strftime(stamp, sizeof stamp, "%Y%m%d_%H%M%S", localtime(&now));
+    path = mem_printf("%srun_%s_XXXXXX", path, stamp);
+    mode_t mask = umask(0);
+    umask(mask);
+    if (!mkdtemp(path) || chmod(path, 0777 & ~mask) != 0 || !realpath(path, resolved))
+        fail("cannot make a folder for the traces in %s: %s", parent, strerror(errno));
+    setenv("DEPVERIFY", "1", 1);
+    setenv("DEPVERIFY_DIR", resolved, 1);
+    setenv(LINKS_VARIABLE, resolved, 1);
+    return path;
+}
+
+/* Returns the program's wait status. Children that outlive it get a while to finish their traces. */
+static int supervise(pid_t program, const sigset_t *signals)
+{
+    int program_status = 0;
+    for (bool is_running = true;;) {
+        int status;
+        pid_t ended;
+        while ((ended = waitpid(-1, &status, WNOHANG)) > 0)
+            if (ended == program) {
+                program_status = status;
+                is_running = false;
+            }
+        if (ended < 0)
+            return program_status;
+
+        siginfo_t info;
+        int signal = sigtimedwait(signals, &info, is_running ? NULL : &(struct timespec){STRAGGLER_SECONDS, 0});
+        if (signal == SIGCHLD || (signal < 0 && errno == EINTR))
+            continue;
+        if (!is_running) {
+            print_error("the program left processes running; their traces are checked as they are now");
+            return program_status;
+        }
+        /* What the terminal sends has reached the program already. */
+        if (info.si_code != SI_KERNEL)
+            kill(program, signal);
+    }
+}
+
+/* Returns the exit status that a shell would give, and says how the program failed, if it did. */
+static int run_program(char **argv, const char **failure)
+{
+    static const int watched[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+    sigset_t signals, before;
+    sigemptyset(&signals);
+    for (size_t i = 0; i < COUNT_OF(watched); i++)
+        sigaddset(&signals, watched[i]);
+    signal(SIGCHLD, SIG_DFL);
+    sigprocmask(SIG_BLOCK, &signals, &before);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &before);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    pid_t program;
+    int error = posix_spawnp(&program, argv[0], NULL, &attributes, argv, environ);
+    posix_spawnattr_destroy(&attributes);
+    int status = error ? 0 : supervise(program, &signals);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+
+    if (error) {
+        *failure = mem_printf("cannot run %s: %s", argv[0], strerror(error));
+        return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+    }
+    if (WIFSIGNALED(status)) {
+        *failure =
+            mem_printf("%s was killed by signal %d (%s)", argv[0], WTERMSIG(status), strsignal(WTERMSIG(status)));
+        return EXIT_SIGNALLED + WTERMSIG(status);
+    }
+    if (WEXITSTATUS(status))
+        *failure = mem_printf("%s failed with exit status %d", argv[0], WEXITSTATUS(status));
+    return WEXITSTATUS(status);
+}
+
+static int run(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"dir", required_argument, NULL, OPTION_DIR}, REPORT_OPTIONS, VERDICT_OPTIONS, {0}};
+    struct checking checking = default_checking();
+    const char *parent = getenv("DEPVERIFY_DIR");
+    for (int option; (option = next_option(&run_command, argc, argv, "+j:", options)) != -1;)
+        if (option == OPTION_DIR)
+            parent = optarg;
+        else
+            take_checking_option(&checking, &run_command, option);
+    if (optind == argc)
+        fail_usage(&run_command, "which program? Give it after --");
+    library_options(&checking);
+
+    const char *folder = make_trace_folder(parent && *parent ? parent : "output"), *failure = NULL;
+    int status = run_program(argv + optind, &failure);
+    const char **runs = find_runs(folder);
+    depv_verdict verdict = DEPV_UNUSABLE;
+    if (runs) {
+        verdict = check_runs(&checking, runs);
+        fflush(stdout);
+        print_line(stderr, "the traces are in %s", folder);
+    } else {
+        rmdir(folder);
+        if (status != EXIT_NOT_FOUND && status != EXIT_CANNOT_RUN)
+            print_error(
+                mem_printf("%s recorded nothing; it must call libdepverify, and be built without DEPVERIFY_DISABLE",
+                           argv[optind]));
+    }
+    if (failure)
+        print_error(failure);
+    return status ? status : (int)verdict;
+}
+
+const struct command run_command = {
+    "run", "run a program with verify mode on, then check what it recorded",
+    "Usage: depverify run [OPTION]... -- PROGRAM [ARGUMENT]...\n\n"
+    "Runs PROGRAM with verify mode on, then checks every trace that it and its\n"
+    "children wrote. Signals are passed on to it.\n\n"
+    "Options:\n"
+    "      --dir DIR             keep the traces in a new folder under DIR\n"
+    "                            (default: $DEPVERIFY_DIR, or else output)\n" REPORT_OPTIONS_HELP VERDICT_OPTIONS_HELP
+    "\n"
+    "Exit status:\n"
+    "  The program's own if it failed (128 + N for signal N), 2 if it recorded\n"
+    "  nothing, and otherwise that of 'depverify check'.\n\n"
+    "Examples:\n"
+    "  depverify run -- ./my_tests\n"
+    "  depverify run --report findings.csv -- mpirun -np 4 ./train\n",
+    run};
