@@ -46,4 +46,5 @@ endfunction()
 
 add_subdirectory(format)
 add_subdirectory(record)
+add_subdirectory(demo)
 add_subdirectory(ops)

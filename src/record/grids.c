@@ -135,6 +135,9 @@ void depv_record_region(depv_task task, depv_access access, int32_t slot, const 
         return;
     struct tile_box box = {.cell_count = 1};
     find_tiles(grid, &tiling, offset, shape, &box);
+    /* The checker takes a cellCount of 0 for an unknown one, and would let the access pass. */
+    if (!dv_accept(tiling.cell_count || !box.sticks_out, __func__))
+        return;
 
     int host_errno = errno;
     uint32_t local[LOCAL_CELLS];

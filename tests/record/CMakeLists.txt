@@ -11,3 +11,7 @@ add_c_test(test_record_memory LIBRARIES record_inspect LABELS plain)
 
 add_executable(record_player player.c)
 target_link_libraries(record_player PRIVATE depverify::depverify Threads::Threads)
+add_python_test(test_scenarios)
+add_python_test(test_stream_model)
+add_python_test(test_recorded_verdicts)
+add_python_test(test_installed plain)

@@ -211,8 +211,8 @@ static void a_deleted_directory_is_an_error(void)
         if (stage > 1)
             CU_ASSERT_TRUE(mkdir(run, 0777) == 0 && mkdir(trace_path(""), 0777) == 0);
         if (stage > 0) {
-            record_rows();
             depv_record_range(task(0), DEPV_READ, 0, 1);
+            record_rows();
         }
         CU_ASSERT_EQUAL(depv_close(), ENOENT);
         CU_ASSERT_FALSE(exists(trace_path(MEMORY_FILE)));

@@ -94,7 +94,15 @@ static void smooth(const struct operand *operands)
         }
 }
 
-/* A five-point stencil whose steps write two buffers in turn. */
+static void subtract(const struct operand *operands)
+{
+    for (unsigned row = 0; row < operands[2].rows; row++)
+        for (unsigned column = 0; column < operands[2].columns; column++)
+            *element(&operands[2], row, column) =
+                *element(&operands[0], row, column) - *element(&operands[1], row, column);
+}
+
+/* A five-point stencil whose steps write two buffers in turn, and how much the last one changed. */
 struct tensor *submit_stencil(struct runtime *runtime)
 {
     struct tensor *buffers[] = {runtime_tensor(runtime, "even", DEPV_ROLE_OUTPUT, SIDE, SIDE, TILE, SIDE),
@@ -108,7 +116,13 @@ struct tensor *submit_stencil(struct runtime *runtime)
                    {DEPV_WRITE, buffers[step % 2], row, 0, TILE, SIDE});
         }
     }
-    return from;
+    /* Its edges from the last step but one are implied by longer paths, so dropping them does no harm. */
+    struct tensor *change = runtime_tensor(runtime, "change", DEPV_ROLE_OUTPUT, SIDE, SIDE, TILE, SIDE);
+    runtime_call(runtime, "last_change");
+    for (unsigned row = 0; row < SIDE; row += TILE)
+        SUBMIT(runtime, subtract, {DEPV_READ, buffers[0], row, 0, TILE, SIDE},
+               {DEPV_READ, buffers[1], row, 0, TILE, SIDE}, {DEPV_WRITE, change, row, 0, TILE, SIDE});
+    return change;
 }
 
 static void copy(const struct operand *operands)

@@ -1,0 +1,141 @@
+"""What the checker makes of the recorder's crashes, losses, names and rarer calls."""
+
+import random
+import subprocess
+import time
+import unittest
+
+from harness import BUILD, FAIL, INCONCLUSIVE, PASS, Case, read_rows
+from playing import INTERNAL, READ, WRITE, pair_of, play
+
+FIRST, SECOND = (0, 0), (0, 1)
+RACE = [("cells", *FIRST, WRITE, 0, 7), ("cells", *SECOND, READ, 0, 7)]
+CLEAN = [*RACE, ("edge", *FIRST, *SECOND)]
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+NAMES = [
+    "a,b", 'say "hi"', '"', "two\nlines", "crlf\r\nend", "注意力分数", " padded ", "a;b\tc", "x" * 5000,
+    "=1+1", "+1", "-1", "@SUM(A1)", "\ttab", "\rreturn", "'quoted", "'=1", '=cmd|"/c calc"!A1', "\n0,0,INPUT,a,b\n",
+]  # fmt: skip
+
+
+class Recorded(Case):
+    def record(self, calls, check=True):
+        run = self.fresh() / "run"
+        play([("open", run), *calls], check)
+        return run
+
+    def assert_verdict(self, run, verdict, *rules):
+        result = self.check(run)
+        self.assertEqual(result.returncode, verdict, result.stdout + result.stderr)
+        self.assertEqual({finding["rule"] for finding in result.findings}, set(rules))
+        return result
+
+
+class Losses(Recorded):
+    def test_a_whole_trace_passes(self):
+        self.assert_verdict(self.record(CLEAN), PASS)
+
+    def test_a_crash_lowers_the_last_batch_only(self):
+        self.assert_verdict(self.record([*CLEAN, ("kill",)], False), INCONCLUSIVE, "incomplete_trace")
+        rules = "incomplete_trace", "read_before_write"
+        self.assert_verdict(self.record([*RACE, ("kill",)], False), INCONCLUSIVE, *rules)
+        self.assert_verdict(self.record([*RACE, ("cells", 1, 0, READ, 0, 7), ("kill",)], False), FAIL, *rules)
+
+    def test_a_torn_row_is_skipped_in_every_file(self):
+        calls = [("name_slot", 0, INTERNAL, "a,b"), ("name_range", 0, 8, "c"), ("label", *FIRST, 'd"e')]
+        run = self.record(
+            [*calls, ("stream_launch", 1, *FIRST), *CLEAN, ("range", *FIRST, READ, 0, 8), ("kill",)], False
+        )
+        for path in set(run.glob("*/*.csv")) - set(run.glob("*/trace_info.csv")):
+            whole = path.read_bytes().rstrip(b"\n") + b"\n"
+            row = whole.splitlines()[-1]
+            for size in range(2, len(row) + 1, 3):
+                path.write_bytes(whole + b'?"' + row[2:size] + b"\n" * 100)
+                self.assert_verdict(run, INCONCLUSIVE, "incomplete_trace")
+            self.assertEqual(len(read_rows(path)), whole.count(b"\n"))
+
+    def test_a_kill_at_any_moment_leaves_a_usable_trace(self):
+        chance = random.Random(1)
+        for mode in ["cells", "view", "event", "label", "allocation"] * 3:
+            run = self.fresh()
+            with subprocess.Popen([BUILD / "record_bench", run, "4000000000", "2", "4", mode]) as program:
+                while len(list(run.glob("*/*.csv"))) < 2 and program.poll() is None:
+                    time.sleep(0.0001)
+                time.sleep(chance.uniform(0, 0.002))
+                program.kill()
+            for path in run.glob("*/*.csv"):
+                self.assertNotIn(b"\0", path.read_bytes())
+            result = self.check(run)
+            # The workload has real races, which stay errors in a batch that ended before the kill.
+            self.assertIn(result.returncode, (FAIL, INCONCLUSIVE), result.stderr)
+            self.assertIn("incomplete_trace", {finding["rule"] for finding in result.findings})
+
+    def test_a_dropped_row_lowers_every_finding(self):
+        invalid = ("range", 1, 0, READ, 2, 1)
+        self.assert_verdict(self.record([*CLEAN, invalid]), INCONCLUSIVE, "incomplete_trace")
+        self.assert_verdict(self.record([*RACE, invalid]), INCONCLUSIVE, "incomplete_trace", "read_before_write")
+
+    def test_a_loss_that_cannot_be_counted_never_passes(self):
+        for limit in 0, 30, 100:
+            for reopens in False, True:
+                run = self.fresh()
+                pause = [("close",), ("open", run)] if reopens else []
+                play([("open", run), *CLEAN, *pause, ("limit_file_size", limit), ("range", *FIRST, READ, 0, 8)])
+                self.assert_verdict(run, INCONCLUSIVE, "incomplete_trace")
+            self.assertNotIn(self.check(self.record([("limit_file_size", limit), *CLEAN])).returncode, (PASS, FAIL))
+
+
+class Names(Recorded):
+    def test_any_name_comes_back_and_none_is_a_formula(self):
+        for name in NAMES:
+            with self.subTest(name[:20]):
+                functions = [("name_function", key, name) for key in (0, 1)]
+                ranges = [("name_range", 0, 8, name), ("range", 0, 0, WRITE, 0, 8), ("range", 0, 1, WRITE, 0, 8)]
+                run = self.record([("name_slot", 0, INTERNAL, name), *functions, *ranges, *RACE])
+                result = self.assert_verdict(run, FAIL, "read_before_write", "write_after_write")
+                for finding in result.findings:
+                    self.assertEqual(finding["tensor"].removeprefix("'"), name)
+                    self.assertIn(name, finding["func"])
+                rows = [row for path in run.glob("*/*name*.csv") for row in read_rows(path)]
+                rows += read_rows(run / "dep_verify_dump" / "slot_mapping.csv") + result.findings
+                texts = [value for row in rows for column, value in row.items() if column != "slot"]
+                self.assertEqual([text for text in texts if text.startswith(FORMULA_STARTS)], [])
+
+    def test_a_finding_shows_labels_and_allocations(self):
+        before = [("name_range", 0, 64, "gradients"), ("label", *FIRST, "reduce"), ("range", *FIRST, READ, 0, 64)]
+        after = [("name_range", 32, 96, "logits"), ("range", *SECOND, WRITE, 32, 96)]
+        result = self.assert_verdict(self.record([*before, *after]), FAIL, "write_after_read")
+        for part in "gradients", "logits", "reduce", "player.c:":
+            self.assertIn(part, result.stdout)
+
+
+class Calls(Recorded):
+    def test_a_region_past_its_grid_is_out_of_bounds(self):
+        grid = 64, 64, 32, 32
+        calls = [("region", *FIRST, WRITE, *grid, 0, 32, 32, 64), ("region", *SECOND, WRITE, *grid, 32, 0, 32, 32)]
+        self.assert_verdict(self.record(calls), FAIL, "out_of_bounds")
+
+    def test_a_region_of_an_empty_tensor_never_passes(self):
+        run = self.record([("region", *FIRST, WRITE, 0, 64, 32, 32, 0, 0, 1, 1)])
+        self.assert_verdict(run, INCONCLUSIVE, "incomplete_trace")
+
+    def test_unknown_regions_warn_until_ordered(self):
+        cells = [("unknown_cells", *FIRST, WRITE, 0), ("cells", *SECOND, READ, 0, 7)]
+        memory = [("unknown_range", *FIRST, WRITE, 16, 64), ("range", *SECOND, READ, 32, 40)]
+        for calls in cells, memory:
+            self.assert_verdict(self.record(calls), INCONCLUSIVE, "unknown_region")
+            self.assert_verdict(self.record([*calls, ("edge", *FIRST, *SECOND)]), PASS)
+
+    def test_a_range_may_span_the_address_space(self):
+        top = (1 << 64) - 1
+        run = self.record([("range", *FIRST, WRITE, 0, top), ("range", *SECOND, READ, top - 1, top)])
+        self.assertEqual(pair_of(self.assert_verdict(run, FAIL, "read_before_write").findings[0]), (0, 1))
+
+    def test_a_task_launched_twice_never_passes(self):
+        for second_stream in 1, 2:
+            run = self.record([*CLEAN, ("stream_launch", 1, *FIRST), ("stream_launch", second_stream, *FIRST)])
+            self.assertIn(self.check(run).returncode, (FAIL, INCONCLUSIVE))
+
+
+if __name__ == "__main__":
+    unittest.main()
