@@ -2,19 +2,8 @@
 #ifndef DEPVERIFY_TRACE_LOADER_H
 #define DEPVERIFY_TRACE_LOADER_H
 
-#include "trace/csv_reader.h"
+#include "trace/columns.h"
 #include "trace/trace.h"
-
-/* clang-format off */
-#define SEQ_COLUMN {COLUMN_INTEGER, .max = UINT32_MAX}
-#define TASK_COLUMN {COLUMN_INTEGER, .max = MAX_TASK_ID}
-#define SLOT_COLUMN {COLUMN_INTEGER, .max = INT32_MAX}
-#define KEY_COLUMN(is_optional) {COLUMN_INTEGER, is_optional, INT32_MIN, INT32_MAX}
-#define FUNC_COLUMN {COLUMN_INTEGER, .max = UINT32_MAX}
-#define OP_COLUMN {COLUMN_INTEGER, .max = (1 << OP_BITS) - 1}
-#define DIMS_COLUMN(is_optional) {COLUMN_LIST, is_optional, -INT64_MAX, INT64_MAX, .max_items = MAX_DIMS}
-#define OPTIONAL_TEXT {COLUMN_TEXT, true}
-/* clang-format on */
 
 struct loader {
     struct trace *trace;

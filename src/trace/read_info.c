@@ -44,6 +44,13 @@ void read_info(struct loader *loader)
     loader->may_be_torn = loader->is_closed && !loader->dropped_rows ? TORN_NOTHING : TORN_LAST_LINES;
 }
 
+enum torn_policy torn_policy_of(const char *dump_dir)
+{
+    struct loader loader = {.trace = &(struct trace){.dump_dir = dump_dir}};
+    read_info(&loader);
+    return loader.may_be_torn;
+}
+
 void doubt_all_batches(struct trace *trace, enum doubt doubt)
 {
     FOR_EACH (batch, trace->batches)
