@@ -2,9 +2,11 @@ add_executable(depverify_cli
                checking.c
                cli.c
                cmd_check.c
+               cmd_import.c
+               cmd_ops.c
                cmd_run.c
                main.c)
 target_compile_definitions(depverify_cli PRIVATE DEPVERIFY_VERSION="${PROJECT_VERSION}")
-target_link_libraries(depverify_cli PRIVATE depverify_report)
+target_link_libraries(depverify_cli PRIVATE depverify_report depverify_op_tools)
 set_target_properties(depverify_cli PROPERTIES OUTPUT_NAME depverify EXPORT_NAME cli)
 install(TARGETS depverify_cli EXPORT depverify-targets)

@@ -15,6 +15,8 @@ struct command {
 
 extern const struct command check_command;
 extern const struct command run_command;
+extern const struct command ops_command;
+extern const struct command import_command;
 
 /* Like getopt_long, but it answers --help itself and fails on a wrong option. `letters` is as for getopt. */
 int next_option(const struct command *command, int argc, char **argv, const char *letters,

@@ -9,6 +9,8 @@
 static const struct command *const commands[] = {
     &check_command,
     &run_command,
+    &ops_command,
+    &import_command,
 };
 
 struct invocation {
