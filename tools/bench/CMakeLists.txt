@@ -1,6 +1,9 @@
 add_executable(record_bench record_bench.c)
 target_link_libraries(record_bench PRIVATE depverify::depverify Threads::Threads)
 
+add_executable(ops_bench ops_bench.c)
+target_link_libraries(ops_bench PRIVATE depverify_op_tools m)
+
 include(CheckLanguage)
 check_language(CXX)
 if(CMAKE_CXX_COMPILER)
