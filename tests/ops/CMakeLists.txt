@@ -4,6 +4,7 @@ target_link_libraries(ops_recording PUBLIC test_support depverify::ops)
 add_c_test(test_describe LIBRARIES ops_recording)
 add_c_test(test_config LIBRARIES ops_recording)
 add_c_test(test_dump LIBRARIES ops_recording LABELS threads)
+add_c_test(test_op_verdicts LIBRARIES ops_recording depverify::check)
 add_c_test(test_compiled_out)
 
 add_executable(dump_tensor dump_tensor.c)

@@ -20,7 +20,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const struct file_format *files[] = {&dv_op_file, &dv_tensor_file, &dv_alert_file};
     for (size_t i = 0, start = 0; i < COUNT_OF(files); i++) {
         size_t length = strnlen((const char *)data + start, size - start);
-        write_file(text("%s/%s", scratch_root(), files[i]->name), data + start, length);
+        const char *path = text("%s/%s", scratch_root(), files[i]->name);
+        remove(path);
+        if (length > 0)
+            write_file(path, data + start, length);
         start = LESSER(start + length + 1, size);
     }
     char *shown = NULL;

@@ -168,7 +168,13 @@ static void a_name_that_never_ran_is_reported(void)
     run_step(&model);
     capture_stderr();
     depv_dump_stop();
-    CU_ASSERT_TRUE(stderr_had("\"typo\""));
+    CU_ASSERT_TRUE(stderr_had("operator \"typo\""));
+
+    start("'dump_list': [{'model_name': 'typo'}]");
+    run_step(&model);
+    capture_stderr();
+    depv_dump_stop();
+    CU_ASSERT_TRUE(stderr_had("model \"typo\""));
 }
 
 static void a_graph_input_is_dumped_under_its_consumers_ids(void)

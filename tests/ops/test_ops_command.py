@@ -114,6 +114,8 @@ class Ops(Case):
         whole = path.read_text()
         for old, new, message in [
             ("DT_FLOAT16", "half", "op_tensors.csv:2: column dataType: .*half"),
+            ("dataType", "type", "op_tensors.csv:1: .*dataType"),
+            (whole, "", "op_tensors.csv:1: the file is empty"),
             ("FRACTAL_Z:32", "FRACTAL_Z:x", "op_tensors.csv:3: column format"),
             ('"input",1,"w"', '"input",0,"w"', "input 0 of this task is there twice"),
             ('"input",1,"w"', '"input",4000000000,"w"', "input 1 of this task is missing"),

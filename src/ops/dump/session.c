@@ -48,33 +48,63 @@ static char *folder_for(const char *path)
     return folder;
 }
 
-static json_t *names_in(const struct dump_config *config)
+static void expect(json_t *names, const json_t *name)
 {
-    json_t *names = json_object();
-    for (size_t i = 0; i < json_array_size(config->entries); i++) {
-        for (const char *const *key = (const char *const[]){"layer", "watcher_nodes", NULL}; *key; key++) {
-            const json_t *list = json_object_get(json_array_get(config->entries, i), *key);
-            for (size_t j = 0; j < json_array_size(list); j++)
-                json_object_set_new(names, json_string_value(json_array_get(list, j)), json_null());
+    if (json_string_length(name) > 0)
+        json_object_set_new(names, json_string_value(name), json_null());
+}
+
+static void expect_names(struct session *session)
+{
+    session->unseen_models = json_object();
+    session->unseen_ops = json_object();
+    for (size_t i = 0; i < json_array_size(session->config.entries); i++) {
+        const json_t *entry = json_array_get(session->config.entries, i);
+        expect(session->unseen_models, json_object_get(entry, "model_name"));
+        for (const char *const *key = (const char *const[]){"layer", "watcher_nodes", "opname_range", NULL}; *key;
+             key++) {
+            for (size_t j = 0; j < json_array_size(json_object_get(entry, *key)); j++) {
+                const json_t *item = json_array_get(json_object_get(entry, *key), j);
+                expect(session->unseen_ops, item);
+                expect(session->unseen_ops, json_object_get(item, "begin"));
+                expect(session->unseen_ops, json_object_get(item, "end"));
+            }
         }
     }
-    return names;
+}
+
+static void note_names(struct session *session, const depv_op *op)
+{
+    json_object_del(session->unseen_ops, or_empty(op->name));
+    if (!op->model)
+        return;
+    json_object_del(session->unseen_models, or_empty(op->model->name));
+    json_object_del(session->unseen_models, or_empty(op->model->om_name));
+    json_object_del(session->unseen_models, or_empty(op->model->graph_name));
+}
+
+static void report_names(json_t *names, const char *kind)
+{
+    for (void *name = json_object_iter(names); name; name = json_object_iter_next(names, name))
+        dv_notice("the dump configuration names the %s \"%s\", which never ran under it", kind,
+                  json_object_iter_key(name));
+    json_object_clear(names);
 }
 
 /* A mistyped name would otherwise look like an operator with nothing to report. */
 static void report_unseen(struct session *session)
 {
-    for (void *name = json_object_iter(session->unseen); name; name = json_object_iter_next(session->unseen, name))
-        dv_notice("the dump configuration names \"%s\", but no operator of that name ran under it",
-                  json_object_iter_key(name));
-    json_object_clear(session->unseen);
+    if (!depv_enabled())
+        return;
+    report_names(session->unseen_models, "model");
+    report_names(session->unseen_ops, "operator");
 }
 
 __attribute__((destructor)) static void report_at_exit(void)
 {
     if (pthread_mutex_trylock(&lock) != 0)
         return;
-    if (current && depv_enabled())
+    if (current)
         report_unseen(current);
     pthread_mutex_unlock(&lock);
 }
@@ -90,9 +120,9 @@ static void release(struct session *session)
 {
     if (!session || --session->users > 0)
         return;
-    if (depv_enabled())
-        report_unseen(session);
-    json_decref(session->unseen);
+    report_unseen(session);
+    json_decref(session->unseen_models);
+    json_decref(session->unseen_ops);
     dv_config_free(&session->config);
     free(session->folder);
     free(session);
@@ -117,7 +147,8 @@ static int configure(json_t *root, const json_error_t *syntax, const char *sourc
             dv_dump_failed(cause, "cannot use dump_path");
             return cause;
         }
-        *session = (struct session){.config = config, .folder = folder, .unseen = names_in(&config), .users = 1};
+        *session = (struct session){.config = config, .folder = folder, .users = 1};
+        expect_names(session);
     } else {
         dv_config_free(&config);
     }
@@ -271,7 +302,7 @@ bool dv_session_enter(struct execution *execution)
         execution->device = device.copy ? device : dv_host;
         execution->step = model ? model->graphs_ended : 0;
         execution->selected = dv_selects_op(&session->config, op, model ? &model->ranges : NULL);
-        json_object_del(session->unseen, or_empty(op->name));
+        note_names(session, op);
     }
     pthread_mutex_unlock(&lock);
 

@@ -10,8 +10,8 @@
 /* A configuration in use. It lasts while it is the current one, a model was loaded under it, or an operator runs. */
 struct session {
     struct dump_config config;
-    char *folder;   /* dump_path/<time of configuration>, absolute */
-    json_t *unseen; /* the names in layer and watcher_nodes that no operator has had yet */
+    char *folder;                       /* dump_path/<time of configuration>, absolute */
+    json_t *unseen_models, *unseen_ops; /* sets of the configuration's names that have not run yet */
     size_t users;
     atomic_bool alerted;
 };

@@ -17,6 +17,7 @@
 /* clang-format off */
 #define ID_COLUMN {COLUMN_INTEGER, true, .max = UINT32_MAX}
 #define OPTIONAL_ID_COLUMN {COLUMN_INTEGER, true, .max = UINT32_MAX, .fallback = NOT_GIVEN}
+#define NEEDED_TEXT {COLUMN_TEXT, .may_be_empty = true}
 #define SIGNED_COLUMN {COLUMN_INTEGER, true, -INT64_MAX, INT64_MAX}
 #define WORD_COLUMN(list) {COLUMN_WORD, true, .words = (list)}
 /* clang-format on */
@@ -209,12 +210,16 @@ static const char *path_of(const struct reading *reading, const struct file_form
 static struct csv_outcome read_table(struct reading *reading, const struct file_format *format,
                                      const struct column *columns, void (*take_row)(struct csv_row *row))
 {
-    return csv_read(&(struct csv_job){.path = path_of(reading, format),
-                                      .format = format,
-                                      .columns = columns,
-                                      .may_be_torn = reading->may_be_torn,
-                                      .take_row = take_row,
-                                      .context = reading});
+    struct csv_job job = {.path = path_of(reading, format),
+                          .format = format,
+                          .columns = columns,
+                          .may_be_torn = reading->may_be_torn,
+                          .take_row = take_row,
+                          .context = reading};
+    struct csv_outcome outcome = csv_read(&job);
+    if (outcome.empty && job.may_be_torn == TORN_NOTHING)
+        fail("%s:1: the file is empty, without even a header; check the original", job.path);
+    return outcome;
 }
 
 static void read_ops(struct reading *reading)
@@ -222,8 +227,8 @@ static void read_ops(struct reading *reading)
     static const struct column columns[MAX_COLUMNS] = {
         [OP_SEQ] = SEQ_COLUMN,
         [OP_TASK] = TASK_COLUMN,
-        [OP_NAME] = OPTIONAL_TEXT,
-        [OP_TYPE] = OPTIONAL_TEXT,
+        [OP_NAME] = NEEDED_TEXT,
+        [OP_TYPE] = NEEDED_TEXT,
         [OP_KERNEL] = OPTIONAL_TEXT,
         [OP_MODEL] = OPTIONAL_TEXT,
         [OP_MODEL_ID] = OPTIONAL_ID_COLUMN,
@@ -290,10 +295,11 @@ static void read_tensors(struct reading *reading)
         [TENSOR_IO] = {COLUMN_WORD, .words = dv_io_words},
         [TENSOR_INDEX] = SEQ_COLUMN,
         [TENSOR_NAME] = OPTIONAL_TEXT,
-        [TENSOR_TYPE] = OPTIONAL_TEXT,
-        [TENSOR_FORMAT] = OPTIONAL_TEXT,
-        [TENSOR_SHAPE] = DIMS_COLUMN(true),
-        [TENSOR_ADDRESS] = {COLUMN_UNSIGNED, true},
+        [TENSOR_TYPE] = NEEDED_TEXT,
+        [TENSOR_FORMAT] = NEEDED_TEXT,
+        [TENSOR_SHAPE] = {COLUMN_LIST, .min = -INT64_MAX, .max = INT64_MAX, .max_items = MAX_DIMS,
+                          .may_be_empty = true},
+        [TENSOR_ADDRESS] = {COLUMN_UNSIGNED, .may_be_empty = true},
         [TENSOR_SIZE] = {COLUMN_UNSIGNED, true},
         [TENSOR_MEMORY] = WORD_COLUMN(dv_memory_kind_words),
         [TENSOR_SLICE_OFFSET] = DIMS_COLUMN(true),
@@ -318,7 +324,7 @@ static void read_alerts(struct reading *reading)
     static const struct column columns[MAX_COLUMNS] = {
         [ALERT_SEQ] = SEQ_COLUMN,           [ALERT_TASK] = TASK_COLUMN,
         [ALERT_NUMBER] = {COLUMN_UNSIGNED}, [ALERT_KIND] = {COLUMN_WORD, .words = dv_alert_words},
-        [ALERT_MESSAGE] = OPTIONAL_TEXT,
+        [ALERT_MESSAGE] = NEEDED_TEXT,
     };
     read_table(reading, &dv_alert_file, columns, take_alert_row);
     sort_records(reading->tables.alerts, arrlenu(reading->tables.alerts), sizeof *reading->tables.alerts, leading_key,
