@@ -139,7 +139,7 @@ void depv_record_region(depv_task task, depv_access access, int32_t slot, const 
     if (!dv_accept(tiling.cell_count || !box.sticks_out, __func__))
         return;
 
-    int host_errno = errno;
+    int host_errno = HOST_ERRNO;
     uint32_t local[LOCAL_CELLS];
     size_t wanted = MIN(box.cell_count + box.sticks_out, CELLS_AT_ONCE);
     uint32_t *heap = wanted > LOCAL_CELLS ? malloc(wanted * sizeof *heap) : NULL;
@@ -153,5 +153,5 @@ void depv_record_region(depv_task task, depv_access access, int32_t slot, const 
     }
     flush(&buffer);
     free(heap);
-    errno = host_errno;
+    HOST_ERRNO = host_errno;
 }

@@ -15,6 +15,9 @@
 /* Rows are copied in whole steps, so this many line breaks must follow each one in memory. */
 enum { LOG_STEP = 32 };
 
+/* The widest store that x86-64 and AArch64 are sure to make in one instruction. */
+typedef char log_half_step __attribute__((vector_size(LOG_STEP / 2), aligned(1), may_alias));
+
 /* All zeros before it is created. */
 struct log {
     struct own_file file;
@@ -45,9 +48,12 @@ int dv_log_write_unmapped(struct log *log, const char *row, size_t size);
 static inline void dv_copy_row(char *to, const char *row, size_t size)
 {
     memcpy(to, dv_torn_mark, sizeof dv_torn_mark);
+    atomic_signal_fence(memory_order_seq_cst);
     for (size_t done = sizeof dv_torn_mark; done < size; done += LOG_STEP) {
-        atomic_signal_fence(memory_order_seq_cst);
-        memcpy(to + done, row + done, LOG_STEP);
+        volatile log_half_step *target = (log_half_step *)(to + done);
+        const log_half_step *source = (const log_half_step *)(row + done);
+        target[0] = source[0];
+        target[1] = source[1];
     }
     atomic_signal_fence(memory_order_seq_cst);
     memcpy(to, row, sizeof dv_torn_mark);

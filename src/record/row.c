@@ -18,9 +18,9 @@ char *dv_row_grow(struct row *row, size_t size)
     if (row->error)
         return NULL;
     size_t capacity = used + size + sizeof row->local;
-    int host_errno = errno;
+    int host_errno = HOST_ERRNO;
     char *heap = malloc(capacity + LOG_STEP);
-    errno = host_errno;
+    HOST_ERRNO = host_errno;
     if (!heap) {
         row->error = ENOMEM;
         return NULL;
@@ -35,9 +35,9 @@ char *dv_row_grow(struct row *row, size_t size)
 
 void dv_row_free_heap(struct row *row)
 {
-    int host_errno = errno;
+    int host_errno = HOST_ERRNO;
     free(row->start);
-    errno = host_errno;
+    HOST_ERRNO = host_errno;
 }
 
 void dv_row_text(struct row *row, const char *text)
@@ -78,7 +78,7 @@ void dv_row_real(struct row *row, double value)
         dv_row_text(row, isnan(value) ? "nan" : value > 0 ? "inf" : "-inf");
         return;
     }
-    int host_errno = errno;
+    int host_errno = HOST_ERRNO;
     /* The host's locale may have a decimal comma. */
     locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
     if (plain) {
@@ -93,7 +93,7 @@ void dv_row_real(struct row *row, double value)
     } else {
         row->error = ENOMEM;
     }
-    errno = host_errno;
+    HOST_ERRNO = host_errno;
 }
 
 static void add_list(struct row *row, const uint64_t *values, size_t count, bool is_signed)

@@ -2,10 +2,14 @@
 #ifndef DEPVERIFY_RECORD_SYSTEM_H
 #define DEPVERIFY_RECORD_SYSTEM_H
 
+#include <errno.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
+
+/* For putting errno aside and back: clang takes malloc to leave it alone, and would drop plain accesses. */
+#define HOST_ERRNO (*(volatile int *)&errno)
 
 /* A file that this process created. It is known by its inode, since the host may close or reuse any descriptor. */
 struct own_file {

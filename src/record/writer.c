@@ -24,7 +24,7 @@ static THREAD_LOCAL struct {
     volatile bool is_inside; /* so that a signal handler does not wait for a lock that its own thread holds */
     bool locked_for_fork;
     int host_errno;
-    int *errno_address; /* asking libc for it is a call */
+    volatile int *errno_address; /* asking libc for it is a call */
 } thread;
 
 static enum mode mode(void)
@@ -56,7 +56,7 @@ static inline bool enter(void)
         return false;
     thread.is_inside = true;
     if (__builtin_expect(!thread.errno_address, 0))
-        thread.errno_address = &errno;
+        thread.errno_address = &HOST_ERRNO;
     thread.host_errno = *thread.errno_address;
     dv_mutex_lock(&mutex);
     return true;
