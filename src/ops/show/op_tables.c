@@ -268,10 +268,11 @@ static uint64_t by_place(const void *record, const void *context)
     return ((uint64_t)row->op * IO_COUNT + row->io) << 32 | row->index;
 }
 
-/* The rows are in order, so each side of an operator is one stretch of the array. */
+/* The rows are in order, so each side of an operator is one stretch of an array. A tensor is smaller than its row, so
+ * that array can grow over the rows that are done with, which halves the memory needed. */
 static void attach_tensors(struct reading *reading)
 {
-    depv_tensor *next = NEW_ARRAY(depv_tensor, arrlenu(reading->tensor_rows));
+    depv_tensor *next = (void *)reading->tensor_rows;
     FOR_EACH (row, reading->tensor_rows) {
         depv_op *op = &reading->tables.ops[row->op].op;
         const depv_tensor **first = (const depv_tensor **[]){&op->inputs, &op->outputs, &op->workspaces}[row->io];
@@ -282,9 +283,8 @@ static void attach_tensors(struct reading *reading)
                  row->index < *count ? "there twice" : "missing");
         if ((*count)++ == 0)
             *first = next;
-        *next++ = row->tensor;
+        memmove(next++, &row->tensor, sizeof *next);
     }
-    arrfree(reading->tensor_rows);
 }
 
 static void read_tensors(struct reading *reading)
