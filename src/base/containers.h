@@ -20,7 +20,8 @@
     for (__typeof__ (&*(array))(item) = (array), item##_end = (item) ? arrlenu(item) + (item) : NULL; \
          (item) != item##_end; (item)++)
 
-#define arrclear(array) ((array) ? (void)(stbds_header(array)->length = 0) : (void)0)
+#define arrtruncate(array, count) ((array) ? (void)(stbds_header(array)->length = (count)) : (void)0)
+#define arrclear(array) arrtruncate(array, 0)
 /* For working arrays: small ones are kept for the next batch, large ones must not add to the peak. */
 #define arrrelease(array) (arrcap(array) * sizeof *(array) > 1 << 22 ? (void)(arrfree(array)) : arrclear(array))
 #define arrresize(array, count) (arrsetcap(array, (size_t)(count) + 1), (void)(stbds_header(array)->length = (count)))

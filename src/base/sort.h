@@ -40,10 +40,11 @@ static inline size_t lower_bound(const void *records, size_t count, size_t size,
     return low;
 }
 
-/* A key that sorts as the signed number does. */
-static inline uint64_t signed_key(int64_t number)
+/* For dealing items into lists: with list i counted at i + 2 and filled through i + 1, it ends up starting at i. */
+static inline void counts_to_starts(uint32_t *counts, size_t size)
 {
-    return (uint64_t)number ^ UINT64_C(1) << 63;
+    for (size_t i = 1; i < size; i++)
+        counts[i] += counts[i - 1];
 }
 
 #endif

@@ -2,9 +2,9 @@
 
 #define HASH_FACTOR UINT64_C(0x9E3779B97F4A7C15)
 
-static bool takes_part(const struct walk *walk, const struct access *access)
+static inline bool takes_part(const struct walk *walk, const struct access *access, uint32_t position)
 {
-    if (access->touches_nothing)
+    if (position == NO_POSITION)
         return false;
     if (access->is_cell && walk->trace->cells_are_by_instance) {
         const struct slot *slot = trace_slot(walk->trace, access_slot(access));
@@ -15,12 +15,12 @@ static bool takes_part(const struct walk *walk, const struct access *access)
            (!access->unknown && (walk->pass == PASS_CERTAIN || access->maybe_atomic));
 }
 
-static uint8_t role_marks(const struct walk *walk, const struct access *access)
+static uint16_t role_marks(const struct walk *walk, const struct access *access)
 {
     bool stored = walk->pass < PASS_UNKNOWN_FIRST || access->unknown == (walk->pass == PASS_UNKNOWN_FIRST);
     bool asks = walk->pass != PASS_UNKNOWN_SECOND || access->unknown;
-    return (uint8_t)(kind_in_pass(walk, access) | (stored ? MARK_STORED : 0) | (asks ? MARK_ASKS : 0) |
-                     (access->in_wrap ? MARK_IN_WRAP : 0));
+    return (uint16_t)(kind_in_pass(walk, access) | (stored ? MARK_STORED : 0) | (asks ? MARK_ASKS : 0) |
+                      (access->in_wrap ? MARK_IN_WRAP : 0));
 }
 
 static uint64_t shape_hash(struct region region, const struct access *access)
@@ -88,7 +88,7 @@ static void prepare_cluster(struct walk *walk, bool has_mixed_strides)
     arrresize(walk->marks, count);
     for (uint32_t i = 0; i < count; i++) {
         const struct access *access = item_access(walk, &items[i]);
-        uint8_t marks = role_marks(walk, access);
+        uint16_t marks = role_marks(walk, access) | (item_region(walk, &items[i]).level_count ? MARK_STRIDED : 0);
         if (i == 0 || !continues_region(walk, &items[i]))
             marks |= MARK_STARTS_REGION | MARK_STARTS_GROUP;
         else if (!commute(walk, access, item_access(walk, &items[i - 1])))
@@ -97,44 +97,82 @@ static void prepare_cluster(struct walk *walk, bool has_mixed_strides)
     }
 }
 
-/* Takes items from `first_item` on for as long as their spans overlap. False if no two of them can conflict. */
-static bool take_cluster(struct walk *walk, bool *has_mixed_strides)
+static void prefetch_item(const struct walk *walk, const struct keyed *item)
+{
+    __builtin_prefetch(item_access(walk, item));
+    __builtin_prefetch(&walk->graph->chains[ITEM_POSITION(item)]);
+    __builtin_prefetch(&walk->reach->spine.joins[ITEM_POSITION(item)]);
+    __builtin_prefetch(&walk->reach->spine.leaves[ITEM_POSITION(item)]);
+}
+
+struct cluster_traits {
+    bool may_conflict, has_unknown, has_strides, has_mixed_strides, has_doubtful_atomics;
+};
+
+/* Takes items from `first_item` on for as long as their spans overlap. */
+static struct cluster_traits take_cluster(struct walk *walk)
 {
     const struct keyed *first = walk->items + walk->first_item, *item = first,
                        *end = walk->items + arrlenu(walk->items);
     const struct access *leader = item_access(walk, first);
     uint64_t family = stride_family(item_region(walk, first)), covered = first->key + 1;
-    bool may_conflict = false, has_unknown = false;
-    *has_mixed_strides = false;
+    struct cluster_traits traits = {0};
     for (; item < end && item->key < covered; item++) {
+        if (item + LOOK_AHEAD < end)
+            prefetch_item(walk, item + LOOK_AHEAD);
         const struct access *access = item_access(walk, item);
         struct region region = access_region(walk->trace, access);
         covered = GREATER(covered, region.begin + region.span);
-        may_conflict |= item != first && !commute(walk, leader, access);
-        has_unknown |= access->unknown;
-        *has_mixed_strides |= stride_family(region) != family;
+        traits.may_conflict |= item != first && !commute(walk, leader, access);
+        traits.has_unknown |= access->unknown;
+        traits.has_strides |= region.level_count > 0;
+        traits.has_mixed_strides |= stride_family(region) != family;
+        traits.has_doubtful_atomics |= access->maybe_atomic;
     }
     walk->item_count = (uint32_t)GREATER(item - first, 1);
-    return may_conflict && (has_unknown || walk->pass < PASS_UNKNOWN_FIRST);
+    return traits;
+}
+
+/* Deals the items into buckets of addresses, and sorts each while it is in the cache, so no second array is needed. */
+static void sort_items(struct walk *walk, const uint32_t *positions, uint32_t access_count)
+{
+    enum { MOST_BUCKETS = 1 << 10, BUCKET_ITEMS = 1 << 12 };
+    const struct access *accesses = walk->accesses;
+    uint64_t lowest = UINT64_MAX, highest = 0;
+    for (uint32_t i = 0; i < access_count; i++)
+        if (takes_part(walk, &accesses[i], positions[i])) {
+            lowest = LESSER(lowest, accesses[i].begin);
+            highest = GREATER(highest, accesses[i].begin);
+        }
+    uint32_t starts[MOST_BUCKETS + 2], bucket_count = LESSER(access_count / BUCKET_ITEMS + 2, MOST_BUCKETS);
+    unsigned shift = 0;
+    while ((highest - lowest) >> shift >= bucket_count)
+        shift++;
+
+    memset(starts, 0, (bucket_count + 2) * sizeof *starts);
+    for (uint32_t i = 0; i < access_count; i++)
+        if (takes_part(walk, &accesses[i], positions[i]))
+            starts[((accesses[i].begin - lowest) >> shift) + 2]++;
+    counts_to_starts(starts, bucket_count + 2);
+    arrresize(walk->items, starts[bucket_count + 1]);
+    for (uint32_t i = 0; i < access_count; i++)
+        if (takes_part(walk, &accesses[i], positions[i]))
+            walk->items[starts[((accesses[i].begin - lowest) >> shift) + 1]++] =
+                (struct keyed){accesses[i].begin, i, positions[i]};
+    for (uint32_t bucket = 0; bucket < bucket_count; bucket++)
+        sort_keyed(walk->items + starts[bucket], starts[bucket + 1] - starts[bucket]);
 }
 
 void walk_pass(struct walk *walk, enum pass pass, const uint32_t *positions, uint32_t access_count)
 {
     walk->pass = pass;
-    arrresize(walk->items, access_count);
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < access_count; i++)
-        if (positions[i] != NO_POSITION && takes_part(walk, &walk->accesses[i]))
-            walk->items[count++] = (struct keyed){walk->accesses[i].begin, i, positions[i]};
-    arrresize(walk->items, count);
-    sort_keyed(walk->items, count);
-
-    for (walk->first_item = 0; walk->first_item < count; walk->first_item += walk->item_count) {
-        bool has_mixed_strides;
-        if (!take_cluster(walk, &has_mixed_strides))
+    sort_items(walk, positions, access_count);
+    for (walk->first_item = 0; walk->first_item < arrlenu(walk->items); walk->first_item += walk->item_count) {
+        struct cluster_traits traits = take_cluster(walk);
+        if (!traits.may_conflict || (pass >= PASS_UNKNOWN_FIRST && !traits.has_unknown))
             continue;
-        prepare_cluster(walk, has_mixed_strides);
-        walk_cluster(walk);
+        prepare_cluster(walk, traits.has_mixed_strides);
+        walk_cluster(walk, traits.has_strides || traits.has_doubtful_atomics);
     }
     arrrelease(walk->marks);
     arrrelease(walk->replay_order);

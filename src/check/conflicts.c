@@ -1,15 +1,14 @@
 #include "check/walk.h"
 
 enum {
-    CROWD = 1000,      /* unordered pairs between two groups, past which a barrier is advised */
-    KEPT_COMPARED = 8, /* findings of one access that are tried as stand-ins for its others */
+    CROWD = 1000, /* unordered pairs between two groups, past which a barrier is advised */
 };
 
 /* An unordered pair is a `struct keyed`, which sorts by its second item, and then from the latest first item back. */
 #define FIRST(conflict) ((conflict)->index)
 #define SECOND(conflict) ((uint32_t)((conflict)->key >> 32))
 #define NOTES(conflict) ((conflict)->extra)
-enum { NOTE_DOUBT = 0xFF, NOTE_IMPLIED = 1 << 8, NOTE_CROWDED = 1 << 9, NOTE_UNNAMED = 1 << 10 };
+enum { NOTE_DOUBT = 0xFF, NOTE_CROWDED = 1 << 9, NOTE_UNNAMED = 1 << 10 };
 
 static uint32_t position_of(const struct walk *walk, uint32_t item)
 {
@@ -78,48 +77,12 @@ static void doubt_wraps(struct walk *walk)
                 NOTES(conflict) = *ordered++ ? DOUBT_WRAP : NOTES(conflict);
 }
 
-/* True if the edge for `kept` also mends `conflict`, whose first task is or will be ordered before that of `kept`. */
-static bool is_mended_by(const struct walk *walk, const struct keyed *conflict, const struct keyed *kept)
-{
-    uint32_t earlier = FIRST(conflict), later = FIRST(kept);
-    if (NOTES(kept) != NOTES(conflict) || position_of(walk, earlier) == position_of(walk, later))
-        return false;
-    if (reach_is_plain(walk->reach, position_of(walk, earlier), position_of(walk, later)))
-        return items_overlap(walk, earlier, later, KEPT_COMPARED) == OVERLAPPING;
-    const struct access *a = access_of(walk, earlier), *b = access_of(walk, later);
-    return !a->in_wrap && !b->in_wrap && !commute(walk, a, b) &&
-           items_overlap(walk, earlier, later, KEPT_COMPARED) == OVERLAPPING;
-}
-
 static size_t run_length(const struct walk *walk, const struct keyed *first)
 {
     const struct keyed *conflict = first, *end = walk->conflicts + arrlenu(walk->conflicts);
     while (conflict < end && SECOND(conflict) == SECOND(first))
         conflict++;
     return (size_t)(conflict - first);
-}
-
-static void note_implied(struct walk *walk)
-{
-    const struct keyed *kept[KEPT_COMPARED];
-    size_t kept_count = 0;
-    FOR_EACH (conflict, walk->conflicts) {
-        if (kept_count && SECOND(conflict) != SECOND(kept[0]))
-            kept_count = 0;
-        for (size_t i = 0; i < kept_count && !(NOTES(conflict) & NOTE_IMPLIED); i++)
-            NOTES(conflict) |= is_mended_by(walk, conflict, kept[i]) ? NOTE_IMPLIED : 0;
-        if (!(NOTES(conflict) & NOTE_IMPLIED) && kept_count < KEPT_COMPARED)
-            kept[kept_count++] = conflict;
-    }
-}
-
-static void drop_noted(struct walk *walk, uint32_t notes)
-{
-    size_t kept = 0;
-    FOR_EACH (conflict, walk->conflicts)
-        if (!(NOTES(conflict) & notes))
-            walk->conflicts[kept++] = *conflict;
-    arrresize(walk->conflicts, kept);
 }
 
 /* If all of one group is unordered with all of another, the product of two members' degrees is the number of pairs. */
@@ -148,7 +111,7 @@ enum { NAMED_FIRST = 1, NAMED_SECOND = 2, NAMED_IN_WARNING_SHIFT = 2, SPEAKS_FOR
 static void name_each_once(struct walk *walk)
 {
     FOR_EACH (conflict, walk->conflicts) {
-        if ((NOTES(conflict) & (NOTE_CROWDED | NOTE_IMPLIED)) != NOTE_CROWDED)
+        if (!(NOTES(conflict) & NOTE_CROWDED))
             continue;
         unsigned shift = NOTES(conflict) & NOTE_DOUBT ? NAMED_IN_WARNING_SHIFT : 0;
         uint8_t *first = &walk->named[FIRST(conflict)], *second = &walk->named[SECOND(conflict)];
@@ -194,15 +157,12 @@ void settle_pairs(struct walk *walk, bool in_mid_walk)
     if (arrlenu(walk->wrap_mates))
         doubt_wraps(walk);
     sort_keyed(walk->conflicts, arrlenu(walk->conflicts));
-    note_implied(walk);
-    /* In mid-walk implied pairs still count towards a crowd, since they cost the walk just as much. */
-    if (!in_mid_walk)
-        drop_noted(walk, NOTE_IMPLIED);
     if (arrlenu(walk->conflicts) > CROWD)
         thin_crowds(walk, in_mid_walk);
-    drop_noted(walk, NOTE_IMPLIED | NOTE_UNNAMED);
 
     FOR_EACH (conflict, walk->conflicts) {
+        if (NOTES(conflict) & NOTE_UNNAMED)
+            continue;
         struct finding finding = hazard_between(access_of(walk, FIRST(conflict)), access_of(walk, SECOND(conflict)),
                                                 batch_of(walk, FIRST(conflict)), batch_of(walk, SECOND(conflict)),
                                                 NOTES(conflict) & NOTE_DOUBT);

@@ -25,14 +25,16 @@ static inline const struct remark *finding_remark(const struct finding *finding)
 
 static inline int64_t first_task(const struct finding *finding)
 {
-    return finding->first_access    ? (int64_t)finding->first_access->task
-           : finding->second_access ? NO_TASK
-                                    : finding->remark->first;
+    if (finding->first_access)
+        return (int64_t)finding->first_access->task;
+    return finding_remark(finding) ? finding->remark->first : NO_TASK;
 }
 
 static inline int64_t second_task(const struct finding *finding)
 {
-    return finding->second_access ? (int64_t)finding->second_access->task : finding->remark->second;
+    if (finding->second_access)
+        return (int64_t)finding->second_access->task;
+    return finding->remark ? finding->remark->second : NO_TASK;
 }
 
 static inline depv_level finding_level(const struct finding *finding)

@@ -1,11 +1,12 @@
 #include "check/live_set.h"
 
-enum { FAN_BITS = 3, FAN = 1 << FAN_BITS, KINDS = 3, AXES = 2 };
+enum { FAN_BITS = 2, FAN = 1 << FAN_BITS, KINDS = 3, AXES = 2 };
 enum { NO_ATOMICS = 0, MIXED_CLASSES = 3 };
 
-/* The greatest label of each kind below a branch. It may be too high, never too low. */
-struct branch_labels {
-    uint32_t of_kind[KINDS];
+/* What is live below a branch. It may claim too much, never too little, and claims nothing when zeroed. */
+struct branch {
+    uint64_t inverted_begin, end;
+    uint32_t labels[KINDS]; /* the greatest of each kind */
 };
 
 /* Where addresses fall within a row of `pitch` bytes. `end` may run on into the next row; pitch 0 says nothing. */
@@ -14,8 +15,7 @@ struct columns {
 };
 
 /* Interleaved columns of a tensor all span the same addresses, and differ only in these. */
-struct hull {
-    uint64_t begin, end;
+struct outline {
     struct columns axes[AXES];
     uint64_t commuting_class;
 };
@@ -23,6 +23,7 @@ struct hull {
 struct search {
     struct live_set *set;
     const struct live_query *query;
+    const struct outline *outlines;
     uint64_t end;
     struct columns axes[AXES]; /* the query's, for the pitches last met */
     uint32_t above[KINDS];     /* labels up to this are of no interest */
@@ -45,19 +46,17 @@ static bool columns_meet(struct columns a, struct columns b)
     return (a.begin < b.end && b.begin < a.end) || a.begin + a.pitch < b.end || b.begin + a.pitch < a.end;
 }
 
-static void widen(struct hull *hull, const struct hull *other)
+static void widen(struct outline *outline, const struct outline *other)
 {
-    hull->begin = LESSER(hull->begin, other->begin);
-    hull->end = GREATER(hull->end, other->end);
     for (int axis = 0; axis < AXES; axis++) {
-        struct columns *own = &hull->axes[axis], added = other->axes[axis];
+        struct columns *own = &outline->axes[axis], added = other->axes[axis];
         *own = (struct columns){own->pitch == added.pitch ? own->pitch : 0, LESSER(own->begin, added.begin),
                                 GREATER(own->end, added.end)};
     }
-    if (hull->commuting_class == NO_ATOMICS)
-        hull->commuting_class = other->commuting_class;
-    else if (other->commuting_class != NO_ATOMICS && other->commuting_class != hull->commuting_class)
-        hull->commuting_class = MIXED_CLASSES;
+    if (outline->commuting_class == NO_ATOMICS)
+        outline->commuting_class = other->commuting_class;
+    else if (other->commuting_class != NO_ATOMICS && other->commuting_class != outline->commuting_class)
+        outline->commuting_class = MIXED_CLASSES;
 }
 
 static const struct access *access_of(const struct live_set *set, uint32_t item)
@@ -66,19 +65,19 @@ static const struct access *access_of(const struct live_set *set, uint32_t item)
 }
 
 /* A single run has no pitch of its own, so it takes those of `model`. */
-static struct hull hull_of(const struct live_set *set, uint32_t item, struct region model)
+static struct outline outline_of(const struct live_set *set, uint32_t item, struct region model)
 {
     struct region region = access_region(set->trace, access_of(set, item));
-    struct hull hull = {.begin = region.begin, .end = region.begin + region.span};
+    struct outline outline = {0};
     if (region.level_count)
         model = region;
     if (model.level_count)
-        hull.axes[0] = columns_of(region, model.levels[0].stride);
+        outline.axes[0] = columns_of(region, model.levels[0].stride);
     if (model.level_count > 1)
-        hull.axes[1] = columns_of(region, outer_level(model).stride);
+        outline.axes[1] = columns_of(region, outer_level(model).stride);
     if ((set->marks[item] & MARK_KIND) == ACCESS_ATOMIC)
-        hull.commuting_class = commuting_class(set->trace, access_of(set, item));
-    return hull;
+        outline.commuting_class = commuting_class(set->trace, access_of(set, item));
+    return outline;
 }
 
 /* Single runs come first, so the middle of what follows is likely to have the commonest strides. */
@@ -100,23 +99,24 @@ static uint32_t row_size(const struct live_set *set, uint32_t row)
     return set->row_starts[row + 1] - set->row_starts[row];
 }
 
-static void build_hulls(struct live_set *set)
+static void build_outlines(struct live_set *set)
 {
     struct region model = usual_layout(set);
-    arrresize(set->hulls, set->row_starts[set->height]);
+    arrresize(set->outlines, set->row_starts[set->height]);
     for (uint32_t row = 0; row < set->height; row++) {
-        struct hull *parents = set->hulls + set->row_starts[row];
+        struct outline *parents = set->outlines + set->row_starts[row];
         for (uint32_t i = 0, count = row ? row_size(set, row - 1) : set->count; i < count; i++) {
-            struct hull hull = row ? set->hulls[set->row_starts[row - 1] + i] : hull_of(set, i, model);
+            struct outline outline = row ? set->outlines[set->row_starts[row - 1] + i] : outline_of(set, i, model);
             if (i % FAN == 0)
-                parents[i / FAN] = hull;
+                parents[i / FAN] = outline;
             else
-                widen(&parents[i / FAN], &hull);
+                widen(&parents[i / FAN], &outline);
         }
     }
 }
 
-void live_set_build(struct live_set *set, const struct keyed *items, const uint8_t *marks, uint32_t count)
+void live_set_build(struct live_set *set, struct keyed *items, const uint16_t *marks, uint32_t count,
+                    bool needs_outlines)
 {
     set->items = items;
     set->marks = marks;
@@ -126,98 +126,157 @@ void live_set_build(struct live_set *set, const struct keyed *items, const uint8
         size = (size + FAN - 1) / FAN;
         set->row_starts[set->height + 1] = set->row_starts[set->height] + size;
     }
-    if (set->height)
-        build_hulls(set);
+    arrclear(set->outlines);
+    if (set->height && needs_outlines)
+        build_outlines(set);
     live_set_clear(set);
 }
 
 void live_set_clear(struct live_set *set)
 {
-    arrfill(set->labels, set->count, 0);
+    arrfill(set->leaves, set->count, 0);
     if (set->height)
-        arrfill(set->branch_labels, set->row_starts[set->height], 0);
+        arrfill(set->branches, set->row_starts[set->height], 0);
 }
 
 void live_set_release(struct live_set *set)
 {
-    arrrelease(set->labels);
-    arrrelease(set->branch_labels);
-    arrrelease(set->hulls);
+    arrrelease(set->leaves);
+    arrrelease(set->branches);
+    arrrelease(set->outlines);
 }
 
-void live_set_add(struct live_set *set, uint32_t item, uint32_t joins_spine)
+static void keep_span(struct live_set *set, uint32_t item, uint64_t begin, uint64_t span)
 {
-    set->labels[item] = joins_spine;
+    set->items[item].key = begin;
+    set->leaves[item].span = (uint32_t)LESSER(span, LONG_SPAN);
+}
+
+static uint64_t end_of(const struct live_set *set, uint32_t item)
+{
+    if (set->leaves[item].span != LONG_SPAN)
+        return set->items[item].key + set->leaves[item].span;
+    struct region region = access_region(set->trace, access_of(set, item));
+    return region.begin + region.span;
+}
+
+static void take_in(struct branch *branch, uint64_t inverted_begin, uint64_t end)
+{
+    branch->inverted_begin = GREATER(branch->inverted_begin, inverted_begin);
+    branch->end = GREATER(branch->end, end);
+}
+
+void live_set_add(struct live_set *set, uint32_t item, struct region region, uint32_t joins_spine)
+{
+    set->leaves[item].label = joins_spine;
+    keep_span(set, item, region.begin, region.span);
     unsigned kind = set->marks[item] & MARK_KIND;
     for (uint32_t row = 0; row < set->height; row++) {
         item >>= FAN_BITS;
-        uint32_t *label = &set->branch_labels[set->row_starts[row] + item].of_kind[kind];
-        if (*label >= joins_spine)
-            break;
-        *label = joins_spine;
+        struct branch *branch = &set->branches[set->row_starts[row] + item];
+        branch->labels[kind] = GREATER(branch->labels[kind], joins_spine);
+        take_in(branch, ~region.begin, region.begin + region.span);
     }
 }
 
-static struct branch_labels search_items(struct search *search, uint32_t first, uint32_t end)
+struct region live_set_remainder(const struct live_set *set, uint32_t item)
+{
+    if (set->marks[item] & MARK_STRIDED)
+        return access_region(set->trace, access_of(set, item));
+    return one_run(set->items[item].key, end_of(set, item) - set->items[item].key);
+}
+
+void live_set_overwrite(struct live_set *set, uint32_t item, struct region written)
+{
+    struct region left = live_set_remainder(set, item);
+    uint64_t end = left.begin + left.span, written_end = written.begin + written.span;
+    if (region_covers(written, left))
+        live_set_remove(set, item);
+    else if (left.level_count || written.level_count || written_end <= left.begin || written.begin >= end)
+        return;
+    else if (written.begin <= left.begin)
+        keep_span(set, item, written_end, end - written_end);
+    else if (written_end >= end)
+        keep_span(set, item, left.begin, written.begin - left.begin);
+}
+
+static void search_leaves(struct search *search, uint32_t first, uint32_t end, struct branch *summary)
 {
     struct live_set *set = search->set;
     const struct live_query *query = search->query;
-    struct branch_labels greatest = {0};
     for (uint32_t item = first; item < end; item++) {
-        if (!set->labels[item])
+        if (!is_live(set, item))
             continue;
         unsigned kind = set->marks[item] & MARK_KIND;
-        if (set->labels[item] > search->above[kind] && set->items[item].key < search->end &&
+        uint64_t begin = set->items[item].key, item_end = end_of(set, item);
+        if (set->leaves[item].label > search->above[kind] && begin < search->end && item_end > query->region.begin &&
             !(kind == ACCESS_ATOMIC && query->kind == ACCESS_ATOMIC &&
               commuting_class(set->trace, access_of(set, item)) == query->commutes_in))
             query->visit(query->context, item);
-        greatest.of_kind[kind] = GREATER(greatest.of_kind[kind], set->labels[item]);
+        if (is_live(set, item)) {
+            summary->labels[kind] = GREATER(summary->labels[kind], set->leaves[item].label);
+            take_in(summary, ~begin, item_end);
+        }
     }
-    return greatest;
 }
 
-static bool is_worth_searching(struct search *search, const struct branch_labels *labels, const struct hull *hull)
+static bool outline_may_conflict(struct search *search, const struct branch *branch, const struct outline *outline)
 {
-    bool plain = (labels->of_kind[ACCESS_READ] > search->above[ACCESS_READ]) |
-                 (labels->of_kind[ACCESS_WRITE] > search->above[ACCESS_WRITE]);
-    if (!plain && (labels->of_kind[ACCESS_ATOMIC] <= search->above[ACCESS_ATOMIC] ||
-                   hull->commuting_class == search->query->commutes_in))
-        return false;
-    if (hull->begin >= search->end || hull->end <= search->query->region.begin)
+    if (outline->commuting_class == search->query->commutes_in &&
+        branch->labels[ACCESS_READ] <= search->above[ACCESS_READ] &&
+        branch->labels[ACCESS_WRITE] <= search->above[ACCESS_WRITE])
         return false;
     for (int axis = 0; axis < AXES; axis++) {
-        uint64_t pitch = hull->axes[axis].pitch;
+        uint64_t pitch = outline->axes[axis].pitch;
         if (pitch && pitch != search->axes[axis].pitch)
             search->axes[axis] = columns_of(search->query->region, pitch);
-        if (pitch && !columns_meet(hull->axes[axis], search->axes[axis]))
+        if (pitch && !columns_meet(outline->axes[axis], search->axes[axis]))
             return false;
     }
     return true;
 }
 
-/* Searches the children of branch `parent` of row `row`, and returns their labels as they now are. */
-static struct branch_labels search_below(struct search *search, uint32_t row, uint32_t parent)
+static bool may_conflict(const struct search *search, const struct branch *branch)
+{
+    bool is_unordered = false;
+    for (int kind = 0; kind < KINDS; kind++)
+        is_unordered |= branch->labels[kind] > search->above[kind];
+    return is_unordered & (~branch->inverted_begin < search->end) & (branch->end > search->query->region.begin);
+}
+
+/* Searches the children of a branch of row `row`, and sums up what they hold now. */
+static void search_below(struct search *search, uint32_t row, uint32_t parent, struct branch *summary)
 {
     struct live_set *set = search->set;
+    struct branch now = {0};
     uint32_t first = parent * FAN;
     if (row == 0)
-        return search_items(search, first, LESSER(first + FAN, set->count));
-
-    struct branch_labels greatest = {0}, *labels = set->branch_labels + set->row_starts[row - 1];
-    const struct hull *hulls = set->hulls + set->row_starts[row - 1];
-    for (uint32_t child = first, end = LESSER(first + FAN, row_size(set, row - 1)); child < end; child++) {
-        if (is_worth_searching(search, &labels[child], &hulls[child]))
-            labels[child] = search_below(search, row - 1, child);
+        search_leaves(search, first, LESSER(first + FAN, set->count), &now);
+    for (uint32_t child = first, end = row ? LESSER(first + FAN, row_size(set, row - 1)) : 0; child < end; child++) {
+        uint32_t place = set->row_starts[row - 1] + child;
+        struct branch *branch = &set->branches[place];
+        if (may_conflict(search, branch) &&
+            (!search->outlines || outline_may_conflict(search, branch, &search->outlines[place])))
+            search_below(search, row - 1, child, branch);
         for (int kind = 0; kind < KINDS; kind++)
-            greatest.of_kind[kind] = GREATER(greatest.of_kind[kind], labels[child].of_kind[kind]);
+            now.labels[kind] = GREATER(now.labels[kind], branch->labels[kind]);
+        take_in(&now, branch->inverted_begin, branch->end);
     }
-    return greatest;
+    *summary = now;
 }
 
 void live_set_search(struct live_set *set, const struct live_query *query)
 {
     uint32_t ordered = query->leaves_spine;
-    struct search search = {set, query, query->region.begin + query->region.span,
-                            .above = {query->kind == ACCESS_READ ? UINT32_MAX : ordered, ordered, ordered}};
-    search_below(&search, set->height, 0);
+    struct search search;
+    search.set = set;
+    search.query = query;
+    search.outlines = arrlenu(set->outlines) ? set->outlines : NULL;
+    search.end = query->region.begin + query->region.span;
+    search.axes[0].pitch = search.axes[1].pitch = 0;
+    search.above[ACCESS_READ] = query->kind == ACCESS_READ ? UINT32_MAX : ordered;
+    search.above[ACCESS_WRITE] = ordered;
+    search.above[ACCESS_ATOMIC] =
+        query->kind == ACCESS_ATOMIC && !search.outlines && set->height ? UINT32_MAX : ordered;
+    search_below(&search, set->height, 0, &(struct branch){0});
 }

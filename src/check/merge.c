@@ -90,7 +90,7 @@ void merge_findings(const struct trace *trace, struct finding *findings)
             else
                 findings[kept++] = findings[i];
     }
-    stbds_header(findings)->length = kept;
+    arrtruncate(findings, kept);
 }
 
 /* The place in the program that a task comes from. Texts are shared, so their addresses tell them apart. */

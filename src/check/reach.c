@@ -40,6 +40,14 @@ void reach_start(struct reach *reach, const struct graph *graph, unsigned jobs)
         arrput(reach->sweepers, (struct sweeper){0});
 }
 
+/* Two classes for each doubling of the distance. */
+static uint64_t distance_class_of(uint32_t distance)
+{
+    distance = GREATER(distance, NEAR);
+    unsigned top_bit = 31 - (unsigned)__builtin_clz(distance);
+    return 2 * top_bit + (distance >> (top_bit - 1) & 1);
+}
+
 void reach_ask(struct reach *reach, uint32_t from, uint32_t to)
 {
     const struct graph *graph = reach->graph;
@@ -50,7 +58,7 @@ void reach_ask(struct reach *reach, uint32_t from, uint32_t to)
     bool may_reach = end > graph->predecessor_starts[to] && graph->predecessors[end - 1] >= from &&
                      !spine_refutes(&reach->spine, from, to);
     if (may_reach) {
-        uint64_t distance_class = (uint64_t)(32 - __builtin_clz((to - from) | NEAR)) / 2;
+        uint64_t distance_class = distance_class_of(to - from);
         arrput(reach->open, ((struct keyed){distance_class << 32 | to, from, (uint32_t)arrlenu(reach->answers)}));
     }
     arrput(reach->answers, false);

@@ -26,11 +26,17 @@ void reach_ask(struct reach *reach, uint32_t from, uint32_t to);
 /* One answer for each question since the last call, valid until the next question. */
 const bool *reach_answer(struct reach *reach);
 
-/* True only if `from` reaches `to`. It sees direct edges, chains and the spine, and so spares most questions. */
+/* These two are true only if `from` reaches `to`, and spare most questions. The first sees chains and the spine, and
+ * the second direct edges too. */
+static inline bool reach_is_evident(const struct reach *reach, uint32_t from, uint32_t to)
+{
+    return reach->graph->chains[from] == reach->graph->chains[to] || spine_proves(&reach->spine, from, to);
+}
+
 static inline bool reach_is_plain(const struct reach *reach, uint32_t from, uint32_t to)
 {
     const struct graph *graph = reach->graph;
-    if (graph->chains[from] == graph->chains[to] || spine_proves(&reach->spine, from, to))
+    if (reach_is_evident(reach, from, to))
         return true;
     const uint32_t *predecessors = graph->predecessors + graph->predecessor_starts[to];
     uint32_t count = graph->predecessor_starts[to + 1] - graph->predecessor_starts[to];

@@ -7,13 +7,6 @@
 
 enum { SHOWN_CYCLE_TASKS = 16 };
 
-static void counts_to_starts(uint32_t *counts, size_t size)
-{
-    for (size_t i = 1; i < size; i++)
-        counts[i] += counts[i - 1];
-}
-
-/* Counts go two places up and filling moves each start one place up, which leaves it where it belongs. */
 static void list_successors(struct graph *graph)
 {
     size_t count = graph->node_count;

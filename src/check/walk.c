@@ -7,6 +7,7 @@ enum {
     MIN_PENDING = 1 << 16, /* pairs kept before they are settled */
     FEW_VISITS = 32,       /* for one asker */
     VISIT_ALLOWANCE = 1 << 12,
+    STAND_INS = 8,
     SMALLEST_SHARE = 128, /* of a cluster, that is worth a walk of its own */
 };
 
@@ -15,8 +16,10 @@ struct asker {
     const struct keyed *items; /* the cluster's */
     uint32_t item, position;
     struct region region;
-    bool retires_what_it_covers;
+    bool overwrites;
     uint64_t visits;
+    size_t stand_in_count;
+    uint32_t *stand_ins; /* the latest items that it has met, latest first */
 };
 
 static bool are_wrap_mates(const struct walk *walk, uint32_t a, uint32_t b)
@@ -27,27 +30,79 @@ static bool are_wrap_mates(const struct walk *walk, uint32_t a, uint32_t b)
     return false;
 }
 
+static void offer_stand_in(struct asker *asker, uint32_t item)
+{
+    size_t place = LESSER(asker->stand_in_count, STAND_INS - 1);
+    uint32_t position = ITEM_POSITION(&asker->items[item]);
+    if (asker->stand_in_count == STAND_INS && ITEM_POSITION(&asker->items[asker->stand_ins[place]]) >= position)
+        return;
+    asker->stand_in_count = place + 1;
+    for (; place > 0 && ITEM_POSITION(&asker->items[asker->stand_ins[place - 1]]) < position; place--)
+        asker->stand_ins[place] = asker->stand_ins[place - 1];
+    asker->stand_ins[place] = item;
+}
+
 static void meet(void *context, uint32_t earlier)
 {
     struct asker *asker = context;
     struct walk *walk = asker->walk;
     const struct keyed *item = &asker->items[earlier];
-    struct region region = item_region(walk, item);
+    enum overlap overlap = OVERLAPPING;
+    if (walk->marks[earlier] & MARK_STRIDED || asker->region.level_count)
+        overlap = regions_overlap(live_set_remainder(&walk->live, earlier), asker->region, QUICK_STEPS, NULL);
     asker->visits++;
-    if (regions_overlap(region, asker->region, QUICK_STEPS, NULL) == APART)
+    if (overlap == APART)
         return;
-    bool in_wrap = walk->marks[earlier] & MARK_IN_WRAP;
-    if (asker->retires_what_it_covers && !in_wrap && region_covers(asker->region, region))
-        live_set_remove(&walk->live, earlier);
-
     uint32_t position = ITEM_POSITION(item);
-    if (position == asker->position || reach_is_plain(walk->reach, position, asker->position) ||
-        (in_wrap && are_wrap_mates(walk, position, asker->position)))
+    bool in_wrap = walk->marks[earlier] & MARK_IN_WRAP;
+    if (asker->overwrites && !in_wrap)
+        live_set_overwrite(&walk->live, earlier, asker->region);
+    if (position == asker->position || (in_wrap && are_wrap_mates(walk, position, asker->position)))
         return;
-    if (walk->pass == PASS_MAYBE_ATOMIC &&
-        !same_allocation(walk->trace, item_access(walk, item), item_access(walk, &asker->items[asker->item])))
-        return;
-    arrput(walk->pairs, ((struct pair){walk->first_item + earlier, walk->first_item + asker->item}));
+    if (overlap == OVERLAPPING && !in_wrap && walk->seeks_stand_ins)
+        offer_stand_in(asker, earlier);
+
+    bool belongs_to_pass =
+        walk->pass != PASS_MAYBE_ATOMIC ||
+        same_allocation(walk->trace, item_access(walk, item), item_access(walk, &asker->items[asker->item]));
+    if (belongs_to_pass && !reach_is_plain(walk->reach, position, asker->position))
+        arrput(walk->pairs, ((struct pair){walk->first_item + earlier, walk->first_item + asker->item}));
+}
+
+/* True if the asker has also met a later access that `earlier` is, or will be reported as not, ordered before. */
+static bool has_stand_in(const struct asker *asker, uint32_t earlier)
+{
+    struct walk *walk = asker->walk;
+    const struct keyed *item = &asker->items[earlier];
+    bool found = false, in_wrap = walk->marks[earlier] & MARK_IN_WRAP;
+    for (size_t i = 0; i < asker->stand_in_count; i++) {
+        const struct keyed *later = &asker->items[asker->stand_ins[i]];
+        if (ITEM_POSITION(later) <= ITEM_POSITION(item))
+            break;
+        bool conflicts = !in_wrap && !commute(walk, item_access(walk, item), item_access(walk, later));
+        if ((!conflicts && !reach_is_evident(walk->reach, ITEM_POSITION(item), ITEM_POSITION(later))) ||
+            regions_overlap(item_region(walk, item), item_region(walk, later), QUICK_STEPS, NULL) != OVERLAPPING)
+            continue;
+        found = true;
+        /* That write never met it if the spine ordered the two. */
+        if (conflicts && (walk->marks[asker->stand_ins[i]] & MARK_KIND) == ACCESS_WRITE &&
+            is_live(&walk->live, earlier))
+            live_set_overwrite(&walk->live, earlier, item_region(walk, later));
+    }
+    return found;
+}
+
+static void search_live_set(struct asker *asker, enum access_kind kind, uint32_t leaves_spine)
+{
+    struct walk *walk = asker->walk;
+    const struct access *access = item_access(walk, &asker->items[asker->item]);
+    uint64_t commutes_in = kind == ACCESS_ATOMIC ? commuting_class(walk->trace, access) : UINT64_MAX;
+    size_t kept = arrlenu(walk->pairs);
+    live_set_search(&walk->live, &(struct live_query){asker->region, kind, commutes_in, leaves_spine, meet, asker});
+    for (size_t i = kept; i < arrlenu(walk->pairs); i++)
+        if (!has_stand_in(asker, walk->pairs[i].first - walk->first_item))
+            walk->pairs[kept++] = walk->pairs[i];
+    arrtruncate(walk->pairs, kept);
 }
 
 static uint32_t group_start(const struct walk *walk, uint32_t item)
@@ -70,7 +125,7 @@ static void retire_chain_mate(const struct asker *asker)
     struct walk *walk = asker->walk;
     uint32_t chain = walk->graph->chains[asker->position], earlier = walk->last_on_chain[chain];
     walk->last_on_chain[chain] = asker->item;
-    if (earlier >= walk->item_count || !walk->live.labels[earlier] || walk->marks[earlier] & MARK_IN_WRAP)
+    if (earlier >= walk->item_count || !is_live(&walk->live, earlier) || walk->marks[earlier] & MARK_IN_WRAP)
         return;
     const struct keyed *item = &asker->items[earlier];
     if (walk->graph->chains[ITEM_POSITION(item)] == chain &&
@@ -84,30 +139,28 @@ static uint64_t replay_item(struct walk *walk, const struct spine *spine, uint32
 {
     const struct keyed *items = walk->items + walk->first_item;
     const struct access *access = item_access(walk, &items[item]);
-    uint8_t marks = walk->marks[item];
+    uint16_t marks = walk->marks[item];
     enum access_kind kind = marks & MARK_KIND;
     bool stands_in = marks & MARK_STORED && !(marks & MARK_IN_WRAP);
-    struct asker asker = {walk,
-                          items,
-                          item,
-                          ITEM_POSITION(&items[item]),
-                          access_region(walk->trace, access),
-                          stands_in && kind == ACCESS_WRITE,
-                          0};
+    uint32_t stand_ins[STAND_INS];
+    struct asker asker = {.walk = walk,
+                          .items = items,
+                          .item = item,
+                          .position = ITEM_POSITION(&items[item]),
+                          .region = access_region(walk->trace, access),
+                          .overwrites = stands_in && kind == ACCESS_WRITE,
+                          .stand_ins = stand_ins};
 
     if (marks & MARK_STARTS_GROUP && !(marks & MARK_STARTS_REGION))
         retire_group_before(walk, group_start(walk, item - 1));
-    if (marks & MARK_ASKS) {
-        uint64_t commutes_in = kind == ACCESS_ATOMIC ? commuting_class(walk->trace, access) : UINT64_MAX;
-        live_set_search(&walk->live, &(struct live_query){asker.region, kind, commutes_in,
-                                                          spine->leaves[asker.position], meet, &asker});
-    }
+    if (marks & MARK_ASKS)
+        search_live_set(&asker, kind, spine->leaves[asker.position]);
     if (kind == ACCESS_WRITE)
         retire_group_before(walk, item);
     else if (stands_in)
         retire_chain_mate(&asker);
     if (marks & MARK_SERVED)
-        live_set_add(&walk->live, item, spine->joins[asker.position]);
+        live_set_add(&walk->live, item, asker.region, spine->joins[asker.position]);
     return asker.visits;
 }
 
@@ -116,10 +169,14 @@ static bool replay_cluster(struct walk *walk, const struct spine *spine, uint64_
 {
     size_t pairs_before = arrlenu(walk->pairs), most_pending = GREATER(MIN_PENDING, walk->graph->size);
     uint64_t crowded_visits = 0;
+    /* With no way to give up, pairs that have a stand-in are kept, so that their crowds get thinned. */
+    walk->seeks_stand_ins = allowance != UINT64_MAX;
     FOR_EACH (key, walk->replay_order) {
+        if (key + LOOK_AHEAD < key_end)
+            live_set_prefetch(&walk->live, (uint32_t)key[LOOK_AHEAD]);
         uint64_t visits = replay_item(walk, spine, (uint32_t)*key);
         if (visits > FEW_VISITS && (crowded_visits += visits) > allowance) {
-            arrresize(walk->pairs, pairs_before);
+            arrtruncate(walk->pairs, pairs_before);
             return false;
         }
         if (arrlenu(walk->pairs) > most_pending) {
@@ -131,7 +188,7 @@ static bool replay_cluster(struct walk *walk, const struct spine *spine, uint64_
 }
 
 /* Fits a spine to the items that have all of the `wanted` marks. */
-static void fit_spine_to(struct walk *walk, uint8_t wanted, uint32_t first, uint32_t last)
+static void fit_spine_to(struct walk *walk, uint16_t wanted, uint32_t first, uint32_t last)
 {
     arrresize(walk->weights, walk->graph->size);
     memset(walk->weights + first, 0, ((size_t)last - first + 1) * sizeof *walk->weights);
@@ -145,10 +202,9 @@ static void fit_spine_to(struct walk *walk, uint8_t wanted, uint32_t first, uint
 static void replay_chain_by_chain(struct walk *walk, uint32_t first, uint32_t last)
 {
     const struct keyed *items = walk->items + walk->first_item;
-    uint8_t *waiting = NULL;
-    arrappend(waiting, walk->marks, walk->item_count);
+    uint16_t *waiting = memcpy(NEW_ARRAY(uint16_t, walk->item_count), walk->marks, walk->item_count * sizeof *waiting);
     for (bool is_last = false; !is_last;) {
-        memcpy(walk->marks, waiting, walk->item_count);
+        memcpy(walk->marks, waiting, walk->item_count * sizeof *waiting);
         fit_spine_to(walk, MARK_SERVED, first, last);
         uint32_t on_path = 0;
         for (uint32_t i = 0; i < walk->item_count; i++)
@@ -158,16 +214,16 @@ static void replay_chain_by_chain(struct walk *walk, uint32_t first, uint32_t la
             fit_spine_to(walk, 0, first, last);
         for (uint32_t i = 0; i < walk->item_count && !is_last; i++)
             *(on_spine(&walk->fitted, ITEM_POSITION(&items[i])) ? &waiting[i] : &walk->marks[i]) &=
-                (uint8_t)~MARK_SERVED;
+                (uint16_t)~MARK_SERVED;
         live_set_clear(&walk->live);
         replay_cluster(walk, &walk->fitted, UINT64_MAX);
     }
-    arrfree(waiting);
+    mem_free(waiting);
 }
 
-void walk_cluster(struct walk *walk)
+void walk_cluster(struct walk *walk, bool needs_outlines)
 {
-    const struct keyed *items = walk->items + walk->first_item;
+    struct keyed *items = walk->items + walk->first_item;
     arrresize(walk->replay_order, walk->item_count);
     for (uint32_t i = 0; i < walk->item_count; i++) {
         walk->replay_order[i] = replay_key(&items[i], walk->marks[i] & MARK_KIND) << 32 | i;
@@ -176,12 +232,11 @@ void walk_cluster(struct walk *walk)
     sort_high_halves(walk->replay_order, walk->item_count);
     walk->live.trace = walk->trace;
     walk->live.accesses = walk->accesses;
-    live_set_build(&walk->live, items, walk->marks, walk->item_count);
+    live_set_build(&walk->live, items, walk->marks, walk->item_count, needs_outlines);
 
     uint32_t first = ITEM_POSITION(&items[(uint32_t)walk->replay_order[0]]);
     uint32_t last = ITEM_POSITION(&items[(uint32_t)arrlast(walk->replay_order)]);
-    const uint32_t *starts = walk->graph->predecessor_starts;
-    uint64_t refit_cost = (uint64_t)(last - first) + (starts[last + 1] - starts[first]) + walk->item_count;
-    if (!replay_cluster(walk, &walk->reach->spine, VISIT_ALLOWANCE + 2 * refit_cost))
+    uint64_t refit_cost = (uint64_t)(last - first) / 2 + walk->item_count;
+    if (!replay_cluster(walk, &walk->reach->spine, VISIT_ALLOWANCE + refit_cost))
         replay_chain_by_chain(walk, first, last);
 }

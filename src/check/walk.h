@@ -20,13 +20,16 @@ enum pass {
 };
 
 enum {
-    MARK_STARTS_REGION = 1 << 2,
-    MARK_STARTS_GROUP = 1 << 3, /* a group is one write, or accesses that commute, in a row on one region */
-    MARK_STORED = 1 << 4,       /* it can be the first of a pair in this pass */
-    MARK_ASKS = 1 << 5,         /* it can be the second */
-    MARK_IN_WRAP = 1 << 6,
-    MARK_SERVED = 1 << 7, /* it is made live in this walk */
+    MARK_STARTS_REGION = 1 << 3,
+    MARK_STARTS_GROUP = 1 << 4, /* a group is one write, or accesses that commute, in a row on one region */
+    MARK_STORED = 1 << 5,       /* it can be the first of a pair in this pass */
+    MARK_ASKS = 1 << 6,         /* it can be the second */
+    MARK_IN_WRAP = 1 << 7,
+    MARK_SERVED = 1 << 8, /* it is made live in this walk */
 };
+
+/* Items ahead whose data is fetched into the cache, since neighbours in address are far apart in the trace. */
+enum { LOOK_AHEAD = 12 };
 
 struct pair {
     uint32_t first, second; /* items */
@@ -48,9 +51,10 @@ struct walk {
 
     /* The cluster. Its items are counted from `first_item`, except in pairs. */
     uint32_t first_item, item_count;
-    uint8_t *marks;
+    uint16_t *marks;
     uint64_t *replay_order;
     struct live_set live;
+    bool seeks_stand_ins;
     uint32_t *last_on_chain, *weights;
     struct spine fitted;
 
@@ -62,7 +66,7 @@ struct walk {
 
 /* `positions` has one for each access. */
 void walk_pass(struct walk *walk, enum pass pass, const uint32_t *positions, uint32_t access_count);
-void walk_cluster(struct walk *walk);
+void walk_cluster(struct walk *walk, bool needs_outlines);
 /* Turns the pairs so far into findings. In mid-walk it also takes crowds out of the live set. */
 void settle_pairs(struct walk *walk, bool in_mid_walk);
 

@@ -22,7 +22,7 @@ struct describer {
 const depv_finding *describe_finding(struct describer *describer, const struct outcome *outcome, size_t index);
 
 /* The trace's names must be loaded. `access` may be NULL. */
-depv_finding_task describe_task(struct task_texts *texts, const struct trace *trace, size_t batch, int64_t task,
+depv_finding_task describe_task(struct task_texts *texts, const struct trace *trace, size_t batch, int64_t id,
                                 const struct access *access);
 /* "tensor 'scores' (slot 3)" */
 void add_slot_text(char **text, const struct trace *trace, int32_t slot);

@@ -114,7 +114,7 @@ const char *explain_field_fault(enum field_fault fault, const struct column *col
     else if (fault == FIELD_OUT_OF_RANGE)
         text_printf(&message, "is outside the limits %" PRId64 " to %" PRId64, column->min, column->max);
     else if (fault == FIELD_TOO_MANY)
-        text_printf(&message, "is past the limit of %zu dimensions", column->max_items);
+        text_printf(&message, "is past the limit of %u dimensions", column->max_items);
     else if (fault == FIELD_UNCLOSED)
         text_add(&message, "has no closing ]; in a file separated by semicolons, lists need quotes");
     else

@@ -23,9 +23,9 @@ struct column {
     enum column_type type;
     bool optional; /* the column may be absent and its fields empty; `number` is then `fallback` */
     int64_t min, max, fallback;
-    size_t max_items; /* 0 for no limit */
     const char *const *words;
-    bool may_be_empty; /* like `optional`, but the header must have it */
+    uint32_t max_items; /* 0 for no limit */
+    bool may_be_empty;  /* like `optional`, but the header must have it */
 };
 
 struct csv_value {

@@ -28,7 +28,7 @@ void trace_load_names(struct trace *trace);
 int32_t task_function_key(const struct trace *trace, size_t batch, int64_t task);
 /* These return NULL if the trace does not say. */
 const char *function_name(const struct trace *trace, int32_t key);
-const char *slot_name(const struct trace *trace, int32_t slot);
+const char *slot_name(const struct trace *trace, int32_t id);
 const char *operator_name(const struct trace *trace, size_t batch, int64_t task);
 const struct task_label *task_label(const struct trace *trace, size_t batch, int64_t task);
 const struct launch *task_launch(const struct trace *trace, size_t batch, int64_t task);

@@ -79,8 +79,8 @@ static void take_cell_row(struct csv_row *row)
 struct memory_row {
     struct part *part;
     struct access access;
-    struct view view;
     bool keeps_element_size; /* for rows of the same allocation that lack it */
+    struct view view;
 };
 
 static void add_memory_access(struct region region, void *context)

@@ -33,7 +33,7 @@ static enum overlap overlap_within(struct region a, struct region b, int64_t *st
         return APART;
     if (outer_level(a).stride < outer_level(b).stride)
         return overlap_within(b, a, steps, shared);
-    if (!a.level_count) {
+    if (!outer_level(a).stride) {
         uint64_t begin = GREATER(a.begin, b.begin);
         *shared = one_run(begin, LESSER(a.run - (begin - a.begin), b.run - (begin - b.begin)));
         return OVERLAPPING;

@@ -36,7 +36,7 @@ void tidy_cells(struct cell_run *cells)
             kept->last = GREATER(kept->last, run->last);
         else
             *++kept = *run;
-    stbds_header(cells)->length = (size_t)(kept + 1 - cells);
+    arrtruncate(cells, (size_t)(kept + 1 - cells));
 }
 
 static struct rows rows_of(struct keyed ***indexes, const struct trace *trace, const struct table *table,

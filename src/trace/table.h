@@ -68,9 +68,9 @@ static inline void *table_rows(const struct table *table, size_t batch)
     return table->bytes ? table->bytes + table_start(table, batch) * table->row_size : (char *)&nothing;
 }
 
-#define FOR_EACH_ROW(type, row, table, batch)                                                                         \
-    for (type * (row) = table_rows(table, batch), *row##_end = (row) + table_count(table, batch); (row) != row##_end; \
-         (row)++)
+#define FOR_EACH_ROW(type, row, table, batch)                                                                \
+    for (__typeof__(type) *(row) = table_rows(table, batch), *row##_end = (row) + table_count(table, batch); \
+         (row) != row##_end; (row)++)
 
 /* Sorts each batch, for rows that start with a uint64_t key, such as a task id. */
 void table_sort(struct table *table, size_t batch_count);

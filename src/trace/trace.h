@@ -54,8 +54,13 @@ struct view {
     uint32_t range_id; /* 0 if it is in no named range */
     uint16_t level_count;
     uint16_t element_bytes; /* 0 if under a byte */
-    struct level levels[];
 };
+
+/* A view's levels follow it in memory. */
+static inline const struct level *view_levels(const struct view *view)
+{
+    return (const struct level *)(view + 1);
+}
 
 struct edge {
     int64_t from : 50;
@@ -175,7 +180,7 @@ static inline struct region access_region(const struct trace *trace, const struc
     if (!access->has_view)
         return one_run(access->begin, (uint64_t)access->extent + 1);
     const struct view *view = (const struct view *)(trace->views + access->extent);
-    return (struct region){access->begin, view->run, view->span, view->level_count, view->levels};
+    return (struct region){access->begin, view->run, view->span, view->level_count, view_levels(view)};
 }
 
 /* The `base` and `end` of a memory row. */

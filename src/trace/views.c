@@ -21,8 +21,8 @@ static uint32_t add_view(uint64_t **views, struct view view, struct region regio
     view.level_count = (uint16_t)region.level_count;
     struct view *added = (struct view *)arraddnptr(*views, view_words(region.level_count));
     *added = view;
-    for (uint32_t i = 0; i < region.level_count; i++)
-        added->levels[i] = region.levels[i];
+    if (region.level_count)
+        memcpy(added + 1, region.levels, region.level_count * sizeof *region.levels);
     return (uint32_t)place;
 }
 
@@ -35,7 +35,7 @@ uint32_t share_view(struct part *part, const struct view *view, struct region re
         const struct view *old = (const struct view *)(part->views + *cached);
         if (old->base == view->base && old->end == view->end && old->range_id == view->range_id &&
             old->element_bytes == view->element_bytes &&
-            same_shape(region, (struct region){0, old->run, old->span, old->level_count, old->levels}))
+            same_shape(region, (struct region){0, old->run, old->span, old->level_count, view_levels(old)}))
             return *cached;
     }
     return *cached = add_view(&part->views, *view, region);

@@ -11,3 +11,9 @@ if(CMAKE_CXX_COMPILER)
   add_executable(ofstream_writer ofstream_writer.cc)
   target_link_libraries(ofstream_writer PRIVATE Threads::Threads)
 endif()
+
+add_executable(hard_shapes hard_shapes.c)
+target_link_libraries(hard_shapes PRIVATE depverify::depverify)
+
+add_executable(csv_floor csv_floor.c)
+target_link_libraries(csv_floor PRIVATE ${CSV_LIBRARY})

@@ -25,10 +25,9 @@ enum {
 static const char *make_trace_folder(const char *parent)
 {
     char *path = mem_printf("%s/", parent), resolved[PATH_MAX], stamp[sizeof "YYYYmmdd_HHMMSS"];
-    for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        mkdir(path, 0777);
-    }
+    for (int length = 1; path[length]; length++)
+        if (path[length] == '/')
+            mkdir(mem_printf("%.*s", length, path), 0777);
     time_t now = time(NULL);
     strftime(stamp, sizeof stamp, "%Y%m%d_%H%M%S", localtime(&now));
     path = mem_printf("%srun_%s_XXXXXX", path, stamp);

@@ -1,0 +1,237 @@
+#include "check/model.h"
+
+#include "support/support.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { ADDRESS = 4096, SLOT_CELLS = 24 };
+
+int model_below(struct model *model, int bound)
+{
+    return (int)random_below(&model->random, (uint64_t)bound);
+}
+
+void model_start(struct model *model, uint64_t seed, int task_count, bool shuffles_ids)
+{
+    model->random = seed;
+    model->task_count = task_count;
+    model->edge_count = model->access_count = 0;
+    int per_instance = 1 + model_below(model, 8);
+    int64_t instance_step = model_below(model, 4) ? 1 : 1000003;
+    for (int i = 0; i < task_count; i++) {
+        int place = shuffles_ids ? model_below(model, i + 1) : i;
+        model->ids[i] = model->ids[place];
+        model->ids[place] = (i / per_instance * instance_step) << 16 | i % per_instance;
+    }
+}
+
+void model_add_edge(struct model *model, int from, int to, bool on_stream)
+{
+    if (model->edge_count == MODEL_EDGES)
+        abort();
+    model->edges[model->edge_count].from = from;
+    model->edges[model->edge_count].to = to;
+    model->edges[model->edge_count++].on_stream = on_stream;
+}
+
+static struct model_access *add_access(struct model *model, int task, char kind, int slot)
+{
+    if (model->access_count == MODEL_ACCESSES)
+        abort();
+    struct model_access *access = &model->accesses[model->access_count++];
+    *access = (struct model_access){.task = task, .slot = slot, .kind = kind};
+    return access;
+}
+
+static void mark(struct model_access *access, int place)
+{
+    if (place >= MODEL_PLACES)
+        abort();
+    access->places[place / 64] |= UINT64_C(1) << place % 64;
+}
+
+static const char *list_of(const int *items, int count)
+{
+    const char *list = "";
+    for (int i = 0; i < count; i++)
+        list = text("%s%s%d", list, i ? ";" : "", items[i]);
+    return text("[%s]", list);
+}
+
+struct model_access *model_add_cells(struct model *model, int task, char kind, int slot, const int *cells, int count)
+{
+    struct model_access *access = add_access(model, task, kind, slot);
+    for (int i = 0; i < count; i++)
+        mark(access, cells[i]);
+    snprintf(access->region, sizeof access->region, "%s", list_of(cells, count));
+    return access;
+}
+
+struct model_access *model_add_view(struct model *model, int task, char kind, int base, int bits, int rank,
+                                    const int *offset, const int *shape, const int *raw_shape)
+{
+    struct model_access *access = add_access(model, task, kind, MODEL_MEMORY);
+    int elements = 1;
+    for (int d = 0; d < rank; d++)
+        elements *= raw_shape[d];
+    int bytes = (elements * bits + 7) / 8;
+    bits = bytes >= elements ? bytes / elements * 8 : bytes * 8 / elements;
+    for (int element = 0; element < elements; element++) {
+        bool inside = true;
+        for (int d = rank - 1, rest = element; d >= 0; rest /= raw_shape[d--])
+            inside &= rest % raw_shape[d] >= offset[d] && rest % raw_shape[d] < offset[d] + shape[d];
+        for (int bit = 0; inside && bit < bits; bit++)
+            mark(access, base + (element * bits + bit) / 8);
+    }
+    snprintf(access->region, sizeof access->region, "%d,%d,%s,%s,%s", ADDRESS + base, ADDRESS + base + bytes,
+             list_of(offset, rank), list_of(shape, rank), list_of(raw_shape, rank));
+    return access;
+}
+
+static void add_random_view(struct model *model, int task, char kind, bool unknown)
+{
+    static const int layouts[][3] = {{8, 8}, {4, 16}, {16, 4}, {64}, {4, 4, 4}, {7, 9}, {3, 5, 3}, {2, 3, 10}, {20, 3}};
+    static const int widths[] = {8, 16, 16, 32, 4, 1};
+    /* Early layouts come up most, so that equal ones meet often. */
+    const int *raw_shape = layouts[model_below(model, 1 + model_below(model, sizeof layouts / sizeof *layouts))];
+    int rank = raw_shape[2] ? 3 : raw_shape[1] ? 2 : 1, offset[3], shape[3];
+    for (int d = 0; d < rank; d++) {
+        bool whole = unknown || model_below(model, 4) == 0;
+        offset[d] = whole ? 0 : model_below(model, raw_shape[d]);
+        shape[d] = whole                    ? raw_shape[d]
+                   : model_below(model, 30) ? 1 + model_below(model, 1 + model_below(model, raw_shape[d] - offset[d]))
+                                            : 0;
+    }
+    int base = model_below(model, 3) ? 128 * model_below(model, 2) : model_below(model, 200);
+    int bits = unknown ? 8 : widths[model_below(model, 1 + model_below(model, sizeof widths / sizeof *widths))];
+    model_add_view(model, task, kind, base, bits, rank, offset, shape, raw_shape)->unknown = unknown;
+}
+
+void model_add_random_access(struct model *model, int task, bool may_be_unknown)
+{
+    char kind = "RRRWWA"[model_below(model, 6)];
+    bool unknown = may_be_unknown && model_below(model, 8) == 0;
+    if (model_below(model, 2)) {
+        add_random_view(model, task, kind, unknown);
+        return;
+    }
+    int cells[6], count = unknown ? 0 : model_below(model, 6);
+    for (int i = 0; i < count; i++)
+        cells[i] =
+            i && model_below(model, 3) ? cells[i - 1] + 1 : model_below(model, 1 + model_below(model, SLOT_CELLS));
+    struct model_access *access = model_add_cells(model, task, kind, model_below(model, MODEL_SLOTS), cells, count);
+    access->unknown = unknown;
+    if (unknown)
+        memset(access->places, 0xFF, sizeof access->places);
+}
+
+static FILE *start_file(const char *run_dir, const char *name, const char *header)
+{
+    FILE *file = fopen(text("%s/dep_verify_dump/%s", run_dir, name), "w");
+    if (!file)
+        abort();
+    fprintf(file, "%s\n", header);
+    return file;
+}
+
+void model_write(struct model *model, const char *run_dir)
+{
+    mkdir(text("%s/dep_verify_dump", run_dir), 0777);
+    fclose(start_file(run_dir, "slot_mapping.csv", "runtimeSlotIdx,slotRole\n0,INTERNAL\n1,INPUT"));
+    FILE *edges = start_file(run_dir, "dyn_stitch_edges.csv", "stitchKind,producerTaskId,consumerTaskId,seqNo");
+    for (int i = 0; i < model->edge_count; i++)
+        fprintf(edges, "%s,%" PRId64 ",%" PRId64 ",7\n", model->edges[i].on_stream ? "stream" : "default",
+                model->ids[model->edges[i].from], model->ids[model->edges[i].to]);
+    fclose(edges);
+
+    FILE *cells = start_file(run_dir, "dyn_slot_access.csv",
+                             "seqNo,funcIdx,opIdx,taskId,accessType,allConcrete,cellIdxList,slotIdx");
+    FILE *memory = start_file(run_dir, "mem_rawtensor_access.csv",
+                              "seqNo,funcIdx,opIdx,taskId,accessType,allConcrete,base,end,offset,shape,rawShape");
+    for (int i = 0; i < model->access_count; i++) {
+        struct model_access *chosen = &model->accesses[i + model_below(model, model->access_count - i)],
+                            access = *chosen;
+        *chosen = model->accesses[i];
+        model->accesses[i] = access;
+        int64_t id = model->ids[access.task];
+        fprintf(access.slot == MODEL_MEMORY ? memory : cells, "7,%" PRId64 ",%" PRId64 ",%" PRId64 ",%c,%d,%s%s\n",
+                id >> 16, id & 0xFFFF, id, access.kind, !access.unknown, access.region,
+                access.slot == MODEL_MEMORY ? "" : text(",%d", access.slot));
+    }
+    fclose(cells);
+    fclose(memory);
+}
+
+void model_solve(struct model *model)
+{
+    static int waiting[MODEL_TASKS];
+    int words = model->task_count / 64 + 1;
+    for (int task = 0; task < model->task_count; task++) {
+        waiting[task] = 0;
+        memset(model->reached[task], 0, (size_t)words * sizeof(uint64_t));
+    }
+    for (int i = 0; i < model->edge_count; i++)
+        waiting[model->edges[i].to]++;
+    for (int position = 0; position < model->task_count; position++) {
+        int next = -1;
+        for (int task = 0; task < model->task_count; task++)
+            if (waiting[task] == 0 && (next < 0 || model->ids[task] < model->ids[next]))
+                next = task;
+        if (next < 0)
+            abort();
+        waiting[next] = -1;
+        model->positions[next] = position;
+        model->reached[next][next / 64] |= UINT64_C(1) << next % 64;
+        for (int i = 0; i < model->edge_count; i++) {
+            if (model->edges[i].from != next)
+                continue;
+            waiting[model->edges[i].to]--;
+            for (int word = 0; word < words; word++)
+                model->reached[model->edges[i].to][word] |= model->reached[next][word];
+        }
+    }
+}
+
+bool model_ordered(const struct model *model, int a, int b)
+{
+    return (model->reached[b][a / 64] >> a % 64 | model->reached[a][b / 64] >> b % 64) & 1;
+}
+
+bool model_conflict(const struct model_access *a, const struct model_access *b)
+{
+    if (a->task == b->task || a->slot != b->slot || (a->kind == b->kind && a->kind != 'W'))
+        return false;
+    for (int word = 0; word < MODEL_PLACES / 64; word++)
+        if (a->places[word] & b->places[word])
+            return true;
+    return false;
+}
+
+bool model_reads_unwritten(const struct model *model, int task)
+{
+    const struct model_access *end = model->accesses + model->access_count;
+    for (int word = 0; word < MODEL_PLACES / 64; word++) {
+        uint64_t read = 0, written = 0;
+        for (const struct model_access *access = model->accesses; access < end; access++) {
+            if (access->slot == 0 && access->kind == 'R' && access->task == task && !access->unknown)
+                read |= access->places[word];
+            if (access->slot == 0 && access->kind != 'R' && model->positions[access->task] <= model->positions[task])
+                written |= access->places[word];
+        }
+        if (read & ~written)
+            return true;
+    }
+    return false;
+}
+
+int model_task(const struct model *model, int64_t id)
+{
+    for (int task = 0; task < model->task_count; task++)
+        if (model->ids[task] == id)
+            return task;
+    abort();
+}
