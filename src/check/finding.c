@@ -7,9 +7,7 @@
 struct finding hazard_between(const struct access *first, const struct access *second, uint32_t first_batch,
                               uint32_t batch, enum doubt doubt)
 {
-    depv_rule rule = first->kind == ACCESS_READ    ? DEPV_RULE_WRITE_AFTER_READ
-                     : second->kind == ACCESS_READ ? DEPV_RULE_READ_BEFORE_WRITE
-                                                   : DEPV_RULE_WRITE_AFTER_WRITE;
+    depv_rule rule = hazard_rule(first, second);
     if (first->unknown || second->unknown)
         doubt = DOUBT_UNKNOWN_REGION;
     if (doubt == DOUBT_UNKNOWN_REGION || doubt == DOUBT_TOO_MANY_RUNS)

@@ -42,6 +42,13 @@ static inline depv_level finding_level(const struct finding *finding)
     return finding->doubt || finding->rule >= DEPV_RULE_UNKNOWN_REGION ? DEPV_LEVEL_WARNING : DEPV_LEVEL_ERROR;
 }
 
+static inline depv_rule hazard_rule(const struct access *first, const struct access *second)
+{
+    return first->kind == ACCESS_READ    ? DEPV_RULE_WRITE_AFTER_READ
+           : second->kind == ACCESS_READ ? DEPV_RULE_READ_BEFORE_WRITE
+                                         : DEPV_RULE_WRITE_AFTER_WRITE;
+}
+
 /* `first` is the earlier in replay order. */
 struct finding hazard_between(const struct access *first, const struct access *second, uint32_t first_batch,
                               uint32_t batch, enum doubt doubt);

@@ -1,6 +1,23 @@
 add_library(depverify_describe OBJECT advice.c describe.c result.c)
-add_library(depverify_report STATIC console.c csv_report.c output.c report.c report_row.c safe_text.c)
-target_link_libraries(depverify_report PUBLIC depverify_checker)
+add_library(depverify_report STATIC console.c csv_report.c output.c report.c report_row.c safe_text.c
+            dot.c explain_history.c explain_pair.c html_report.c json_fill.c json_report.c junit_report.c markup.c
+            picture.c sheets.c workbook.c xlsx_library.c)
+find_library(JANSSON_LIBRARY jansson REQUIRED)
+# Only its headers are needed here: xlsx_library.c loads it on demand.
+find_path(XLSXWRITER_INCLUDE_DIR xlsxwriter.h REQUIRED)
+target_include_directories(depverify_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(depverify_report SYSTEM PRIVATE ${XLSXWRITER_INCLUDE_DIR})
+target_link_libraries(depverify_report PUBLIC depverify_checker ${JANSSON_LIBRARY} ${CMAKE_DL_LIBS})
+
+# The page's files become one, and that becomes the initialiser of an array.
+file(READ page/page.css PAGE_STYLE)
+file(READ page/pictures.js PAGE_PICTURES)
+file(READ page/page.js PAGE_SCRIPT)
+configure_file(page/page.html page.html @ONLY)
+file(READ ${CMAKE_CURRENT_BINARY_DIR}/page.html page_hex HEX)
+string(REGEX REPLACE "(..)" "'\\\\x\\1'," page_bytes "${page_hex}")
+file(CONFIGURE OUTPUT page.inc CONTENT "@page_bytes@\n" @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/page.css page/pictures.js page/page.js)
 
 # The public library exports depv_* alone; the command and the tests also use what is behind it.
 add_library(depverify_check SHARED)

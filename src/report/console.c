@@ -27,9 +27,9 @@ static void print_word(struct console console, const char *colour, const char *w
         fputs(word, console.file);
 }
 
-static void print_task(struct console console, const depv_finding_task *task, int name_width)
+void print_task(struct console console, const char *lead, const depv_finding_task *task, int name_width)
 {
-    char *lead = mem_printf("%s%s", task->action, *task->action ? " by" : "task"), *details = NULL;
+    char *action = mem_printf("%s%s", task->action, *task->action ? " by" : "task"), *details = NULL;
     text_printf(&details, "task %" PRId64, task->id);
     if (task->on_stream) {
         text_add(&details, " on ");
@@ -39,8 +39,8 @@ static void print_task(struct console console, const depv_finding_task *task, in
     for (size_t i = 0; i < COUNT_OF(others); i++)
         if (*others[i])
             text_printf(&details, ", %s", others[i]);
-    print_line(console.file, "  %-11s %-*s   (%s)", lead, name_width, task->name, details);
-    mem_free(lead);
+    print_line(console.file, "  %-11s %-*s   (%s)", lead ? lead : action, name_width, task->name, details);
+    mem_free(action);
     arrfree(details);
 }
 
@@ -51,9 +51,9 @@ static void print_finding(struct console console, const depv_finding *finding)
     bool shows_second = finding->second.present && finding->rule != DEPV_RULE_DANGLING_EDGE;
     size_t width = GREATER(strlen(finding->first.name), shows_second ? strlen(finding->second.name) : 0);
     if (finding->first.present)
-        print_task(console, &finding->first, (int)width);
+        print_task(console, NULL, &finding->first, (int)width);
     if (shows_second)
-        print_task(console, &finding->second, (int)width);
+        print_task(console, NULL, &finding->second, (int)width);
     print_line(console.file, "  %s", finding->advice);
     if (finding->group_size > 1)
         print_line(console.file, "  the same fault recurs in %zu more instance%s", finding->group_size - 1,

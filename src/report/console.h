@@ -14,6 +14,8 @@ struct console {
 /* Colour is for terminals only, and only if NO_COLOR does not forbid it. */
 struct console console_on(FILE *file, size_t most_faults);
 
+/* One line. Without a `lead` it starts with what the task did. */
+void print_task(struct console console, const char *lead, const depv_finding_task *task, int name_width);
 /* One finding of each group, errors first, and then the notes. */
 void print_findings(struct console console, depv_result *result);
 /* "PASS: text", or "PASS run: text" if `run` is not NULL. */

@@ -18,9 +18,10 @@ static bool is_our_own_word(size_t column)
            column == REPORT_SECOND_ROW;
 }
 
-static void render_row(char **text, const depv_finding *finding, size_t index, const void *run)
+static void render_row(char **text, const depv_finding *finding, size_t index, unsigned worker, const void *run)
 {
     (void)index;
+    (void)worker;
     struct report_row row = report_row_of(finding, run);
     for (size_t i = 0; i < COUNT_OF(row.cells); i++) {
         if (!row.cells[i].text)

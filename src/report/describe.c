@@ -213,15 +213,16 @@ const depv_finding *describe_finding(struct describer *describer, const struct o
     const struct trace *trace = outcome->trace;
     const struct finding *finding = &outcome->findings[index];
     const struct remark *remark = finding_remark(finding);
-    const struct batch *batch = finding->batch == NO_BATCH ? NULL : &trace->batches[finding->batch];
+    bool in_batch = finding->batch != NO_BATCH;
+    struct batch batch = in_batch ? trace->batches[finding->batch] : (struct batch){0};
     depv_finding *described = &describer->finding;
     *described = (depv_finding){
         .rule = finding->rule,
         .level = finding_level(finding),
-        .in_batch = batch != NULL,
+        .in_batch = in_batch,
         .needs_barrier = finding->needs_barrier,
-        .launch = batch && trace->launch_count > 1 ? batch->launch + 1 : 0,
-        .batch = batch ? batch->seq : 0,
+        .launch = in_batch && trace->launch_count > 1 ? batch.launch + 1 : 0,
+        .batch = batch.seq,
         .slot = finding->slot,
         .group = outcome->groups.of_finding[index],
         .group_size = outcome->groups.sizes[outcome->groups.of_finding[index]],
@@ -246,4 +247,27 @@ const depv_finding *describe_finding(struct describer *describer, const struct o
     described->advice = describer->advice;
     described->message = describer->message;
     return described;
+}
+
+const depv_finding *describe_data(struct describer *describer, const struct trace *trace, const struct finding *finding)
+{
+    describer->finding = (depv_finding){
+        .tensor = finding_tensor(trace, finding),
+        .first =
+            describe_task(&describer->first, trace, finding->first_batch, first_task(finding), finding->first_access),
+        .second =
+            describe_task(&describer->second, trace, finding->batch, second_task(finding), finding->second_access),
+    };
+    write_cells(describer, finding);
+    text_reset(&describer->headline);
+    add_data(describer, trace, finding);
+    describer->finding.headline = describer->headline;
+    return &describer->finding;
+}
+
+void add_batch_text(char **text, const struct trace *trace, size_t batch)
+{
+    text_printf(text, "batch %u", trace->batches[batch].seq);
+    if (trace->launch_count > 1)
+        text_printf(text, " of launch %u", trace->batches[batch].launch + 1);
 }

@@ -21,6 +21,10 @@ struct describer {
 
 const depv_finding *describe_finding(struct describer *describer, const struct outcome *outcome, size_t index);
 
+/* Fills in only the tasks and the tensor, and as the headline only the data. The two accesses need not conflict. */
+const depv_finding *describe_data(struct describer *describer, const struct trace *trace,
+                                  const struct finding *finding);
+
 /* The trace's names must be loaded. `access` may be NULL. */
 depv_finding_task describe_task(struct task_texts *texts, const struct trace *trace, size_t batch, int64_t id,
                                 const struct access *access);
@@ -31,5 +35,7 @@ void add_cells_text(char **text, const struct cell_run *cells);
 /* "bytes 0x1000-0x10ff" */
 void add_bytes_text(char **text, struct region region);
 void add_stream_text(char **text, uint64_t stream);
+/* "batch 3 of launch 2" */
+void add_batch_text(char **text, const struct trace *trace, size_t batch);
 
 #endif

@@ -35,7 +35,7 @@ static void render_page(void *context)
     text_reset(&page->renderer->text);
     for (size_t i = page->first; i < page->end; i++)
         rendering->render(&page->renderer->text, describe_finding(&page->renderer->describer, rendering->outcome, i), i,
-                          rendering->context);
+                          (unsigned)(page->renderer - rendering->renderers), rendering->context);
     report_progress("reporting", page->end, arrlenu(rendering->outcome->findings));
 }
 

@@ -19,10 +19,11 @@ struct report_format {
     void (*end)(struct report *report, depv_verdict worst);
 };
 
-extern const struct report_format csv_report;
+extern const struct report_format csv_report, html_report, json_report, junit_report;
 
 /* Describes and renders all findings on several threads, and writes the texts in order. */
-typedef void finding_renderer(char **text, const depv_finding *finding, size_t index, const void *context);
+typedef void finding_renderer(char **text, const depv_finding *finding, size_t index, unsigned worker,
+                              const void *context);
 void write_findings(FILE *file, const depv_result *result, finding_renderer *render, const void *context);
 
 #endif

@@ -2,9 +2,11 @@
 
 #include "check/declarations.h"
 #include "format/report_format.h"
+#include "progress.h"
 #include "report/console.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { DEFAULT_MOST_FAULTS = 20 };
 
@@ -23,8 +25,18 @@ struct checking default_checking(void)
     return (struct checking){.most_faults = DEFAULT_MOST_FAULTS};
 }
 
+static bool has_report(const struct checking *checking, const struct report_format *format, const char *path)
+{
+    FOR_EACH (file, checking->reports)
+        if (format ? file->format == format : !strcmp(file->path, path))
+            return true;
+    return false;
+}
+
 static void want_report(struct checking *checking, const struct report_format *format)
 {
+    if (has_report(checking, NULL, optarg))
+        fail("two reports cannot both go to %s", strcmp(optarg, "-") != 0 ? optarg : "standard output");
     arrput(checking->reports, ((struct report_file){.format = format, .path = optarg}));
 }
 
@@ -32,6 +44,12 @@ void take_checking_option(struct checking *checking, const struct command *comma
 {
     if (option == OPTION_REPORT)
         want_report(checking, &csv_report);
+    else if (option == OPTION_HTML)
+        want_report(checking, &html_report);
+    else if (option == OPTION_JSON)
+        want_report(checking, &json_report);
+    else if (option == OPTION_JUNIT)
+        want_report(checking, &junit_report);
     else if (option == OPTION_SHOW)
         checking->most_faults = parse_number(command, "--show", optarg, UINT32_MAX);
     else if (option == OPTION_ATOMIC)
@@ -56,7 +74,8 @@ depv_check_options library_options(struct checking *checking)
     depv_check_options options = {.jobs = checking->jobs,
                                   .atomic = ended(&checking->atomic),
                                   .parallel_batches = ended(&checking->parallel_batches),
-                                  .suppress = ended(&checking->suppress)};
+                                  .suppress = ended(&checking->suppress),
+                                  .progress = note_progress};
     read_declarations(&options);
     return options;
 }
@@ -70,14 +89,6 @@ static void refuse_to_overwrite_suppressions(const struct checking *checking, co
             fail(
                 "the report would overwrite the suppressions in %s; copy them elsewhere, or give --report another file",
                 *suppress);
-}
-
-static bool has_report(const struct checking *checking, const struct report_format *format, const char *path)
-{
-    FOR_EACH (file, checking->reports)
-        if (format ? file->format == format : !strcmp(file->path, path))
-            return true;
-    return false;
 }
 
 static void write_single_report(struct output *output, void *result)
@@ -97,15 +108,30 @@ static void write_default_report(void *result)
     write_output(default_report_path(result), write_single_report, result);
 }
 
+/* Returns why the CSV report could not go to its default place, if so. */
+static const char *write_reports(struct checking *checking, depv_result *result)
+{
+    scope_listen(result->scope, note_progress, NULL);
+    FOR_EACH (file, checking->reports)
+        if (isatty(fileno(file->report.file)))
+            progress_hide();
+    FOR_EACH (file, checking->reports) {
+        file->format->add(&file->report, result);
+        file->report.runs_added++;
+    }
+    if (result->verdict == DEPV_UNUSABLE || has_report(checking, &csv_report, NULL))
+        return NULL;
+    refuse_to_overwrite_suppressions(checking, default_report_path(result));
+    return scope_try(current_scope(), write_default_report, result);
+}
+
 static void report_on_result(void *context)
 {
     struct session *session = context;
     depv_result *result = session->result;
     bool is_one_of_many = arrlenu(session->runs) > 1;
-    FOR_EACH (file, session->checking->reports) {
-        file->format->add(&file->report, result);
-        file->report.runs_added++;
-    }
+    const char *failure = write_reports(session->checking, result);
+    progress_hide();
     if (result->verdict == DEPV_UNUSABLE) {
         print_error(result->summary);
         if (is_one_of_many)
@@ -113,17 +139,14 @@ static void report_on_result(void *context)
         return;
     }
     print_findings(session->console, result);
-    if (!has_report(session->checking, &csv_report, NULL)) {
-        refuse_to_overwrite_suppressions(session->checking, default_report_path(result));
-        const char *failure = scope_try(current_scope(), write_default_report, result);
-        if (failure)
-            print_error(mem_printf("%s; the verdict stands, and --report FILE puts the report elsewhere", failure));
-    }
+    if (failure)
+        print_error(mem_printf("%s; the verdict stands, and --report FILE puts the report elsewhere", failure));
     print_verdict(session->console, result->verdict, is_one_of_many ? result->run : NULL, result->summary);
 }
 
 static void check_one(struct session *session, const char *run)
 {
+    progress_show();
     depv_result *result = session->result = depv_check(run, &session->options);
     if (!result)
         fail(OUT_OF_MEMORY);

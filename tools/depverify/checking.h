@@ -8,6 +8,9 @@
 
 enum {
     OPTION_REPORT = 256,
+    OPTION_HTML,
+    OPTION_JSON,
+    OPTION_JUNIT,
     OPTION_SHOW,
     OPTION_ATOMIC,
     OPTION_PARALLEL_BATCHES,
@@ -34,10 +37,17 @@ enum {
 
 #define REPORT_OPTIONS \
     {"report", required_argument, NULL, OPTION_REPORT}, \
+    {"html", required_argument, NULL, OPTION_HTML}, \
+    {"json", required_argument, NULL, OPTION_JSON}, \
+    {"junit", required_argument, NULL, OPTION_JUNIT}, \
     {"show", required_argument, NULL, OPTION_SHOW}
 #define REPORT_OPTIONS_HELP \
     "      --report FILE         write the CSV report here, and not to\n" \
     "                            dep_check_report.csv in each run directory\n" \
+    "      --html FILE           also write a page that draws each fault\n" \
+    "      --json FILE           also write every finding as JSON\n" \
+    "      --junit FILE          also write JUnit XML, for a CI server\n" \
+    "                            (for any one report, FILE may be - for stdout)\n" \
     "      --show N              print at most N faults a run (default 20; 0 for all)\n"
 /* clang-format on */
 

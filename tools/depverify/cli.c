@@ -1,5 +1,6 @@
 #include "cli.h"
 
+#include "progress.h"
 #include "report/safe_text.h"
 #include "trace/csv_field.h"
 
@@ -10,6 +11,7 @@ enum { LONGEST_WORD = 32 };
 
 void print_error(const char *message)
 {
+    progress_hide();
     fflush(stdout);
     print_line(stderr, "depverify: %s", message);
 }

@@ -15,6 +15,8 @@ struct command {
 
 extern const struct command check_command;
 extern const struct command run_command;
+extern const struct command explain_command;
+extern const struct command export_command;
 extern const struct command ops_command;
 extern const struct command import_command;
 

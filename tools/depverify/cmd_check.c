@@ -36,5 +36,6 @@ const struct command check_command = {
     "Examples:\n"
     "  depverify check output/\n"
     "  depverify check output/ --report findings.csv --suppress accepted.csv\n"
+    "  depverify check output/ --html report.html --junit report.xml\n"
     "  depverify check pypto_run/ --atomic 3 --parallel-batches 1-4:2\n",
     check};

@@ -1,0 +1,193 @@
+#include "report/dot.h"
+
+#include "check/footprints.h"
+#include "report/describe.h"
+#include "report/markup.h"
+
+#include <inttypes.h>
+
+enum { MOST_AROUND = 200, MOST_WITH_EDGE_LABELS = 60, LONGEST_NAME = 200 };
+
+#define MISSING_COLOUR "#d1242f"
+#define IDLE_COLOUR "#a0a7b0"
+
+static const struct {
+    const char *name, *colour;
+} dependences[] = {[DEPV_RULE_READ_BEFORE_WRITE] = {"read after write", "#0072b2"},
+                   [DEPV_RULE_WRITE_AFTER_READ] = {"write after read", "#e69f00"},
+                   [DEPV_RULE_WRITE_AFTER_WRITE] = {"write after write", "#9b4dca"}};
+
+struct plot {
+    FILE *file;
+    const struct drawing *drawing;
+    const struct trace *trace;
+    size_t batch;
+    struct key_index tasks; /* those that are drawn */
+    bool is_cut;
+    struct footprints footprints;
+    struct access_pair *pairs;
+    struct task_texts texts;
+};
+
+/* Graphviz takes XML's entities, and gives a backslash meanings of its own. */
+static void write_label_text(FILE *file, const char *string)
+{
+    int length = (int)whole_characters_within(string, LONGEST_NAME);
+    char *shown = mem_printf("%.*s%s", length, string, string[length] ? "..." : ""), *markup = NULL;
+    text_add_markup(&markup, shown);
+    FOR_EACH (byte, markup) {
+        if (*byte == '\\')
+            fputc('\\', file);
+        fputc(*byte, file);
+    }
+    mem_free(shown);
+    arrfree(markup);
+}
+
+static void choose_tasks_around(struct plot *plot)
+{
+    struct paths *paths = plot->drawing->paths;
+    bool *is_chosen = NEW_ZEROED(bool, paths->graph.node_count);
+    uint32_t *chosen = NULL;
+    FOR_EACH (centre, plot->drawing->centres) {
+        arrput(chosen, *centre);
+        is_chosen[*centre] = true;
+    }
+    for (size_t depth = 0, next = 0; depth < plot->drawing->depth && next < arrlenu(chosen); depth++)
+        for (size_t end = arrlenu(chosen); next < end; next++)
+            for (enum side side = BEFORE; side <= AFTER; side++) {
+                /* One task's crowd must leave room for the neighbours of the others. */
+                const struct hop *hops = neighbours_of(paths, chosen[next], side, MOST_AROUND / 4);
+                plot->is_cut |= paths->is_cut;
+                FOR_EACH (hop, hops) {
+                    plot->is_cut |= !is_chosen[hop->node] && arrlenu(chosen) >= MOST_AROUND;
+                    if (!is_chosen[hop->node] && arrlenu(chosen) < MOST_AROUND)
+                        arrput(chosen, hop->node);
+                    is_chosen[hop->node] = true;
+                }
+            }
+    FOR_EACH (node, chosen)
+        key_index_add(&plot->tasks, (uint64_t)graph_task(&paths->graph, *node));
+}
+
+static void choose_tasks(struct plot *plot)
+{
+    const struct paths *paths = plot->drawing->paths;
+    if (arrlenu(plot->drawing->centres))
+        choose_tasks_around(plot);
+    else
+        for (uint32_t node = paths->first_task; node < paths->graph.node_count; node++)
+            key_index_add(&plot->tasks, (uint64_t)graph_task(&paths->graph, node));
+    key_index_seal(&plot->tasks);
+}
+
+static bool is_drawn(const struct plot *plot, int64_t task)
+{
+    return key_index_rank(&plot->tasks, (uint64_t)task) != NO_RANK;
+}
+
+static void write_task(struct plot *plot, int64_t id)
+{
+    depv_finding_task task = describe_task(&plot->texts, plot->trace, plot->batch, id, NULL);
+    fprintf(plot->file, "  t%" PRId64 " [label=\"", id);
+    write_label_text(plot->file, task.name);
+    fprintf(plot->file, "\\ntask %" PRId64, id);
+    if (task.on_stream) {
+        char *stream = NULL;
+        add_stream_text(&stream, task.stream);
+        fprintf(plot->file, " on %s", stream);
+        arrfree(stream);
+    }
+    fputs("\"];\n", plot->file);
+}
+
+/* A bit for each rule that would be broken if nothing ordered the two. */
+static unsigned dependences_between(struct plot *plot, int64_t from, int64_t to)
+{
+    unsigned rules = 0;
+    find_shared_data(&plot->footprints, from, &plot->footprints, to, &plot->pairs);
+    FOR_EACH (pair, plot->pairs)
+        if (kinds_conflict(pair->first, pair->second))
+            rules |= 1U << hazard_rule(pair->first, pair->second);
+    return rules;
+}
+
+static void write_edge(struct plot *plot, int64_t from, int64_t to, const char *kind)
+{
+    unsigned rules = dependences_between(plot, from, to);
+    fprintf(plot->file, "  t%" PRId64 " -> t%" PRId64 " [color=\"%s", from, to, rules ? "" : IDLE_COLOUR);
+    for (size_t rule = 0; rule < COUNT_OF(dependences); rule++)
+        if (rules >> rule & 1)
+            fprintf(plot->file, "%s%s", dependences[rule].colour, rules >> rule > 1 ? ":" : "");
+    /* Labels make the layout of a large graph far slower. */
+    fprintf(plot->file, "\", %s=\"", arrlenu(plot->tasks.keys) <= MOST_WITH_EDGE_LABELS ? "label" : "tooltip");
+    write_label_text(plot->file, kind);
+    fputs("\"];\n", plot->file);
+}
+
+static void write_edges_after(struct plot *plot, int64_t task)
+{
+    struct paths *paths = plot->drawing->paths;
+    uint32_t node = graph_node(&paths->graph, plot->batch, task);
+    FOR_EACH (hop, neighbours_of(paths, node, AFTER, most_neighbours_in_walk(paths, node)))
+        if (is_drawn(plot, graph_task(&paths->graph, hop->node)))
+            write_edge(plot, task, graph_task(&paths->graph, hop->node), plot->trace->edge_kinds[hop->kind]);
+    plot->is_cut |= paths->is_cut;
+}
+
+/* Findings with the same two tasks follow each other. */
+static void write_missing_edges(const struct plot *plot)
+{
+    int64_t last_from = NO_TASK, last_to = NO_TASK;
+    FOR_EACH (finding, plot->drawing->outcome->findings) {
+        int64_t from = first_task(finding), to = second_task(finding);
+        if (!finding->first_access || finding->batch != plot->batch || finding->first_batch != plot->batch ||
+            !is_drawn(plot, from) || !is_drawn(plot, to) || (from == last_from && to == last_to))
+            continue;
+        fprintf(plot->file,
+                "  t%" PRId64 " -> t%" PRId64 " [style=dashed, penwidth=2, color=\"" MISSING_COLOUR
+                "\", tooltip=\"%s\"];\n",
+                from, to, depv_rule_name(finding->rule));
+        last_from = from;
+        last_to = to;
+    }
+}
+
+static void write_legend(const struct plot *plot)
+{
+    char *title = NULL;
+    add_batch_text(&title, plot->trace, plot->batch);
+    fprintf(plot->file, "  label=<<b>%s</b>: %zu of %u tasks%s<br/>", title, arrlenu(plot->tasks.keys),
+            plot->drawing->paths->graph.task_count, plot->is_cut ? "; some neighbours are left out" : "");
+    for (size_t rule = 0; rule < COUNT_OF(dependences); rule++)
+        fprintf(plot->file, "<font color=\"%s\">%s</font>, ", dependences[rule].colour, dependences[rule].name);
+    fputs("<font color=\"" IDLE_COLOUR "\">no data of its own</font>, <font color=\"" MISSING_COLOUR
+          "\">missing (dashed)</font>>;\n",
+          plot->file);
+}
+
+void write_dot(FILE *file, struct drawing *drawing)
+{
+    const struct graph *graph = &drawing->paths->graph;
+    struct plot plot = {file, drawing, graph->trace, graph->stretch.first_batch, {.low_bits = graph->trace->op_bits}};
+    choose_tasks(&plot);
+    index_footprints(&plot.footprints, plot.trace, plot.batch, &plot.tasks);
+    fputs("digraph depverify {\n"
+          "  rankdir=LR; labelloc=t; fontname=\"sans-serif\";\n"
+          "  node [shape=box, style=\"rounded,filled\", fillcolor=\"#f6f8fa\", color=\"#8c959f\", "
+          "fontname=\"sans-serif\", fontsize=11];\n"
+          "  edge [fontname=\"sans-serif\", fontsize=9, fontcolor=\"#57606a\"];\n",
+          file);
+    FOR_EACH (task, plot.tasks.keys)
+        write_task(&plot, (int64_t)*task);
+    FOR_EACH (centre, drawing->centres)
+        fprintf(file, "  t%" PRId64 " [fillcolor=\"#fff3bf\", penwidth=2];\n", graph_task(graph, *centre));
+    FOR_EACH (task, plot.tasks.keys) {
+        write_edges_after(&plot, (int64_t)*task);
+        report_progress("drawing", (size_t)(task - plot.tasks.keys), arrlenu(plot.tasks.keys));
+    }
+    write_missing_edges(&plot);
+    write_legend(&plot);
+    fputs("}\n", file);
+    drawing->task_count = arrlenu(plot.tasks.keys);
+}

@@ -1,0 +1,147 @@
+#include "checking.h"
+#include "picking.h"
+#include "progress.h"
+#include "report/dot.h"
+#include "report/safe_text.h"
+#include "report/workbook.h"
+#include "trace/names.h"
+
+#include <unistd.h>
+
+enum { OPTION_XLSX = FIRST_OWN_OPTION, OPTION_DOT, OPTION_BATCH, OPTION_LAUNCH, OPTION_DEPTH, OPTION_TASK };
+enum { DEFAULT_DEPTH = 2, MOST_TO_LAY_OUT = 2000 };
+
+struct exporting {
+    const char *xlsx, *dot, *depth;
+    struct pick pick;
+    const char **tasks;
+    depv_result *result;
+};
+
+static void draw(struct output *output, void *drawing)
+{
+    if (isatty(fileno(output->file)))
+        progress_hide();
+    write_dot(output->file, drawing);
+}
+
+/* With nothing else to go by, the first batch with a finding is the one of interest. */
+static struct batch_range prefer_faults(const struct outcome *outcome, struct batch_range range)
+{
+    FOR_EACH (finding, outcome->findings)
+        if (finding->batch >= range.first && finding->batch < range.end)
+            return (struct batch_range){finding->batch, finding->batch + 1};
+    return range;
+}
+
+static void export_graph(const struct exporting *exporting)
+{
+    const struct outcome *outcome = &exporting->result->outcome;
+    int64_t *tasks = NULL;
+    FOR_EACH (word, exporting->tasks)
+        arrput(tasks, parse_task(&export_command, outcome->trace, *word));
+    struct batch_range range = pick_batches(&export_command, outcome->trace, exporting->pick);
+    struct paths paths = {0};
+    size_t batch = pick_batch_with(&paths, outcome->trace, tasks ? range : prefer_faults(outcome, range), tasks);
+    paths_link(&paths);
+
+    uint32_t *centres = NULL;
+    FOR_EACH (task, tasks)
+        arrput(centres, graph_node(&paths.graph, batch, *task));
+    size_t depth =
+        exporting->depth ? parse_number(&export_command, "--depth", exporting->depth, UINT32_MAX) : DEFAULT_DEPTH;
+    struct drawing drawing = {outcome, &paths, centres, depth, 0};
+    write_output(exporting->dot, draw, &drawing);
+    note_defaults(outcome->trace, exporting->pick, range, batch);
+    if (drawing.task_count > MOST_TO_LAY_OUT)
+        print_line(stderr, "note: Graphviz will be slow to lay out %zu tasks; --task TASK draws only those around one",
+                   drawing.task_count);
+}
+
+static void export_result(void *context)
+{
+    const struct exporting *exporting = context;
+    depv_result *result = exporting->result;
+    if (result->verdict == DEPV_UNUSABLE)
+        fail("%s", result->summary);
+    scope_listen(result->scope, note_progress, NULL);
+    trace_load_names(result->outcome.trace);
+    if (exporting->dot)
+        export_graph(exporting);
+    progress_show();
+    if (exporting->xlsx)
+        write_output(exporting->xlsx, write_workbook, result);
+    progress_hide();
+}
+
+static void require_sense(const struct exporting *exporting, int operands)
+{
+    if (operands != 1)
+        fail_usage(&export_command, "which run? Give one run directory");
+    if (!exporting->xlsx && !exporting->dot)
+        fail_usage(&export_command, "to what? Give --xlsx FILE or --dot FILE");
+    if (!exporting->dot && (exporting->tasks || exporting->pick.batch || exporting->pick.launch))
+        fail_usage(&export_command, "--batch, --launch and --task are for --dot; a workbook holds the whole run");
+    if (exporting->depth && !exporting->tasks)
+        fail_usage(&export_command, "--depth needs --task");
+}
+
+static int export(int argc, char **argv)
+{
+    static const struct option options[] = {{"xlsx", required_argument, NULL, OPTION_XLSX},
+                                            {"dot", required_argument, NULL, OPTION_DOT},
+                                            {"batch", required_argument, NULL, OPTION_BATCH},
+                                            {"launch", required_argument, NULL, OPTION_LAUNCH},
+                                            {"depth", required_argument, NULL, OPTION_DEPTH},
+                                            {"task", required_argument, NULL, OPTION_TASK},
+                                            VERDICT_OPTIONS,
+                                            {0}};
+    struct checking checking = default_checking();
+    struct exporting exporting = {0};
+    const char **const values[] = {&exporting.xlsx, &exporting.dot, &exporting.pick.batch, &exporting.pick.launch,
+                                   &exporting.depth};
+    for (int option; (option = next_option(&export_command, argc, argv, "j:", options)) != -1;)
+        if (option == OPTION_TASK)
+            arrput(exporting.tasks, optarg);
+        else if (option >= OPTION_XLSX)
+            *values[option - OPTION_XLSX] = optarg;
+        else
+            take_checking_option(&checking, &export_command, option);
+    require_sense(&exporting, argc - optind);
+    depv_check_options check_options = library_options(&checking);
+
+    progress_show();
+    if (!(exporting.result = depv_check(pick_run(argv[optind]), &check_options)))
+        fail(OUT_OF_MEMORY);
+    const char *failure = scope_try(exporting.result->scope, export_result, &exporting);
+    failure = failure ? mem_printf("%s", failure) : NULL;
+    depv_result_free(exporting.result);
+    if (failure)
+        fail("%s", failure);
+    return 0;
+}
+
+const struct command export_command = {
+    "export", "write a run as a workbook, or its graph for Graphviz",
+    "Usage: depverify export [OPTION]... RUN\n\n"
+    "Checks RUN, and writes it with its findings in a form for other programs.\n\n"
+    "Options:\n"
+    "      --xlsx FILE           write a workbook, with a sheet for the findings and\n"
+    "                            one for each trace file\n"
+    "      --dot FILE            write one batch for Graphviz (- for stdout), with\n"
+    "                            edges coloured by the dependence that they carry\n"
+    "      --batch N             draw this batch (default: the first that has the\n"
+    "                            tasks, or else a finding)\n"
+    "      --launch N            draw this launch of a kernel that PyPTO launched\n"
+    "                            several times (default 1)\n"
+    "      --task TASK           draw only the tasks around this one, given as an id\n"
+    "                            or as funcIdx:opIdx; may be repeated\n"
+    "      --depth N             draw those up to N edges away from it (default 2)\n" VERDICT_OPTIONS_HELP "\n"
+    "Exit status:\n"
+    "  0  the files were written, whatever the verdict\n"
+    "  2  wrong usage, unusable input, or a file that cannot be written\n\n"
+    "Examples:\n"
+    "  depverify export run/ --xlsx run.xlsx\n"
+    "  depverify export run/ --dot - --batch 3 | dot -Tsvg -o batch3.svg\n"
+    "  depverify export run/ --dot pair.dot --task 1:2 --task 4:0 --depth 1\n",
+    export};
