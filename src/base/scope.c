@@ -15,6 +15,7 @@ struct allocation {
     _Alignas(max_align_t) struct allocation *previous;
     struct allocation *next;
     struct scope *owner;
+    char gap[CACHE_LINE - 3 * sizeof(void *)]; /* so that two threads' small blocks never share a line */
 };
 
 struct scope {

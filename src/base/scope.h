@@ -8,6 +8,8 @@
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 #define OUT_OF_MEMORY "out of memory"
 
+enum { CACHE_LINE = 64 };
+
 struct scope;
 
 /* NULL if there is no memory. */

@@ -7,24 +7,6 @@
 
 #include <inttypes.h>
 
-static void find_duplicate_launches(struct trace *trace)
-{
-    for (size_t batch = 0; trace->launches.row_count && batch < arrlenu(trace->batches); batch++) {
-        const struct launch *launches = table_rows(&trace->launches, batch);
-        for (size_t i = 1; i < table_count(&trace->launches, batch); i++) {
-            if (launches[i].task != launches[i - 1].task)
-                continue;
-            struct remark remark =
-                remark_of(DEPV_RULE_DUPLICATE_LAUNCH, (uint32_t)batch, "a task was launched more than once",
-                          "its launches cannot be told apart, which may hide a hazard or fake one; give each launch an "
-                          "id of its own");
-            remark.second = (int64_t)launches[i].task;
-            arrput(trace->remarks, remark);
-            trace->batches[batch].doubt = DOUBT_DUPLICATE_LAUNCH;
-        }
-    }
-}
-
 static void judge_parallel_batches(struct outcome *outcome, const struct declarations *declarations)
 {
     struct trace *trace = outcome->trace;
@@ -95,13 +77,13 @@ static void apply_rules(struct outcome *outcome, const struct declarations *decl
 {
     struct trace *trace = outcome->trace;
     struct hazard_search search = {.stretches = plan_stretches(trace, declarations, &outcome->notes),
-                                   .doubts_atomics = !declarations->no_atomics};
+                                   .doubts_atomics = !declarations->no_atomics,
+                                   .keeps_edges = true};
     find_hazards(trace, &search);
     outcome->findings = search.findings;
     outcome->slots_without_role = find_unwritten_reads(trace, search.timeline, &outcome->findings);
     mem_free(search.timeline.cells);
     mem_free(search.timeline.memory);
-    find_duplicate_launches(trace);
     judge_parallel_batches(outcome, declarations);
     FOR_EACH (remark, trace->remarks)
         arrput(outcome->findings, ((struct finding){.remark = remark,

@@ -146,7 +146,9 @@ static void thin_crowds(struct walk *walk, bool in_mid_walk)
 
 static uint32_t batch_of(const struct walk *walk, uint32_t item)
 {
-    return graph_batch(walk->graph, walk->graph->nodes[position_of(walk, item)]);
+    const struct graph *graph = walk->graph;
+    return graph->stretch.batch_count == 1 ? graph->stretch.first_batch
+                                           : graph_batch(graph, graph->nodes[position_of(walk, item)]);
 }
 
 void settle_pairs(struct walk *walk, bool in_mid_walk)

@@ -155,6 +155,14 @@ void graph_build(struct graph *graph, const struct trace *trace, struct stretch 
     replay(graph, remarks);
 }
 
+void graph_forget_ids(struct graph *graph)
+{
+    key_index_clear(&graph->batches[0].joins);
+    key_index_clear(&graph->batches[0].tasks);
+    arrrelease(graph->positions);
+    arrrelease(graph->nodes);
+}
+
 void graph_release(struct graph *graph)
 {
     FOR_EACH (nodes, graph->batches) {

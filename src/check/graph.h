@@ -42,6 +42,8 @@ struct graph {
 /* Adds to `remarks` the dangling edges, and a cycle if there is one. */
 void graph_build(struct graph *graph, const struct trace *trace, struct stretch stretch, struct remark **remarks);
 
+/* Frees what only looks tasks up by id, in a stretch of one batch. */
+void graph_forget_ids(struct graph *graph);
 void graph_release(struct graph *graph);
 
 /* NO_RANK if the batch has no such task. */

@@ -17,6 +17,7 @@ struct worker {
     struct finding *findings;
     struct remark *remarks;
     uint64_t task_count;
+    char gap[CACHE_LINE];
 };
 
 struct team {
@@ -90,7 +91,8 @@ static void advance_wrap_writes(const struct walk *walk, uint32_t *positions, ui
     }
 }
 
-static void search_table(struct worker *worker, const struct table *table, uint32_t *timeline, bool decides_hazards)
+static void search_table(struct worker *worker, const struct table *table, uint32_t *timeline, struct access_mix mix,
+                         bool decides_hazards)
 {
     struct walk *walk = &worker->walk;
     struct stretch stretch = worker->graph.stretch;
@@ -98,7 +100,6 @@ static void search_table(struct worker *worker, const struct table *table, uint3
     uint32_t count = (uint32_t)(table_start(table, stretch.first_batch + stretch.batch_count) - first);
     if (count == 0)
         return;
-    struct access_mix mix = place_accesses(&worker->graph, table, timeline);
     uint32_t *positions = timeline + first;
     walk->accesses = table_rows(table, stretch.first_batch);
     walk->doubt = walk->trace->cells_are_by_instance ? DOUBT_CELLS_ONLY : DOUBT_NONE;
@@ -124,20 +125,29 @@ static void search_stretch(struct team *team, struct worker *worker, struct stre
     graph_build(&worker->graph, trace, stretch, &worker->remarks);
     worker->task_count += worker->graph.task_count;
     /* A stretch that is most of the trace leaves the other threads idle, so it may use them itself. */
-    reach_start(&worker->reach, &worker->graph, rows_in(trace, stretch) > team->row_count / 2 ? trace->jobs : 1);
+    unsigned jobs = rows_in(trace, stretch) > team->row_count / 2 ? trace->jobs : 1;
+    if (!team->search->keeps_edges && arrlenu(team->search->stretches) == 1)
+        arrfree(team->trace->edges.bytes);
 
     walk->trace = trace;
     walk->graph = &worker->graph;
     walk->reach = &worker->reach;
     walk->findings = &worker->findings;
     walk->doubts_atomics = team->search->doubts_atomics;
-    arrfill(walk->last_on_chain, worker->graph.size, 0xFF);
     arrclear(walk->wrap_mates);
     for (size_t i = 0; i < stretch.batch_count; i++)
         ring_wrap_members(worker, stretch.first_batch + i);
 
-    search_table(worker, &trace->cells, team->search->timeline.cells, !trace->cells_only_name_data);
-    search_table(worker, &trace->memory, team->search->timeline.memory, true);
+    struct timeline timeline = team->search->timeline;
+    struct access_mix cell_mix = place_accesses(&worker->graph, &trace->cells, timeline.cells);
+    struct access_mix memory_mix = place_accesses(&worker->graph, &trace->memory, timeline.memory);
+    if (stretch.batch_count == 1)
+        graph_forget_ids(&worker->graph);
+
+    reach_start(&worker->reach, &worker->graph, jobs);
+    arrfill(walk->last_on_chain, worker->graph.size, 0xFF);
+    search_table(worker, &trace->cells, timeline.cells, cell_mix, !trace->cells_only_name_data);
+    search_table(worker, &trace->memory, timeline.memory, memory_mix, true);
 }
 
 static void search_share(void *context, size_t share, unsigned worker)

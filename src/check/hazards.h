@@ -13,6 +13,7 @@ struct timeline {
 struct hazard_search {
     const struct stretch *stretches;
     bool doubts_atomics; /* false if the user has said that there are none */
+    bool keeps_edges;    /* otherwise the trace may lose them once they are in the graph */
 
     struct finding *findings;
     struct timeline timeline;

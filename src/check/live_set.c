@@ -1,6 +1,6 @@
 #include "check/live_set.h"
 
-enum { FAN_BITS = 2, FAN = 1 << FAN_BITS, KINDS = 3, AXES = 2 };
+enum { FAN_BITS = 3, FAN = 1 << FAN_BITS, KINDS = 3, AXES = 2 };
 enum { NO_ATOMICS = 0, MIXED_CLASSES = 3 };
 
 /* What is live below a branch. It may claim too much, never too little, and claims nothing when zeroed. */
@@ -174,6 +174,9 @@ void live_set_add(struct live_set *set, uint32_t item, struct region region, uin
     for (uint32_t row = 0; row < set->height; row++) {
         item >>= FAN_BITS;
         struct branch *branch = &set->branches[set->row_starts[row] + item];
+        if (branch->labels[kind] >= joins_spine && branch->inverted_begin >= ~region.begin &&
+            branch->end >= region.begin + region.span)
+            break;
         branch->labels[kind] = GREATER(branch->labels[kind], joins_spine);
         take_in(branch, ~region.begin, region.begin + region.span);
     }
@@ -200,24 +203,54 @@ void live_set_overwrite(struct live_set *set, uint32_t item, struct region writt
         keep_span(set, item, left.begin, written.begin - left.begin);
 }
 
-static void search_leaves(struct search *search, uint32_t first, uint32_t end, struct branch *summary)
+static unsigned kind_of(const struct live_set *set, uint32_t item)
+{
+    return set->marks[item] & MARK_KIND;
+}
+
+/* The tests of one branch's children are gathered into a mask, since a jump for each would mostly be guessed wrong. */
+#define FOR_EACH_BIT(place, mask) \
+    for (uint32_t(place); (mask) && ((place) = (uint32_t)__builtin_ctz(mask), true); (mask) &= (mask)-1)
+
+/* This and search_below return true if what they searched is just as its branch claims, as far as they can tell. */
+static bool search_leaves(struct search *search, uint32_t first, uint32_t count)
 {
     struct live_set *set = search->set;
     const struct live_query *query = search->query;
-    for (uint32_t item = first; item < end; item++) {
-        if (!is_live(set, item))
+    unsigned wanted = 0;
+    for (uint32_t i = 0; i < count; i++)
+        wanted |= (unsigned)((set->leaves[first + i].label > search->above[kind_of(set, first + i)]) &
+                             (set->items[first + i].key < search->end))
+                  << i;
+    bool found = false, changed = false;
+    FOR_EACH_BIT (i, wanted) {
+        uint32_t item = first + i;
+        if (end_of(set, item) <= query->region.begin ||
+            (kind_of(set, item) == ACCESS_ATOMIC && query->kind == ACCESS_ATOMIC &&
+             commuting_class(set->trace, access_of(set, item)) == query->commutes_in))
             continue;
-        unsigned kind = set->marks[item] & MARK_KIND;
-        uint64_t begin = set->items[item].key, item_end = end_of(set, item);
-        if (set->leaves[item].label > search->above[kind] && begin < search->end && item_end > query->region.begin &&
-            !(kind == ACCESS_ATOMIC && query->kind == ACCESS_ATOMIC &&
-              commuting_class(set->trace, access_of(set, item)) == query->commutes_in))
-            query->visit(query->context, item);
-        if (is_live(set, item)) {
-            summary->labels[kind] = GREATER(summary->labels[kind], set->leaves[item].label);
-            take_in(summary, ~begin, item_end);
+        query->visit(query->context, item);
+        found = true;
+        changed |= !is_live(set, item);
+    }
+    return found && !changed;
+}
+
+static struct branch sum_up(const struct live_set *set, uint32_t row, uint32_t first, uint32_t count)
+{
+    struct branch sum = {0};
+    for (uint32_t child = first; child < first + count; child++) {
+        if (row > 0) {
+            const struct branch *branch = &set->branches[set->row_starts[row - 1] + child];
+            for (int kind = 0; kind < KINDS; kind++)
+                sum.labels[kind] = GREATER(sum.labels[kind], branch->labels[kind]);
+            take_in(&sum, branch->inverted_begin, branch->end);
+        } else if (is_live(set, child)) {
+            sum.labels[kind_of(set, child)] = GREATER(sum.labels[kind_of(set, child)], set->leaves[child].label);
+            take_in(&sum, ~set->items[child].key, end_of(set, child));
         }
     }
+    return sum;
 }
 
 static bool outline_may_conflict(struct search *search, const struct branch *branch, const struct outline *outline)
@@ -244,25 +277,33 @@ static bool may_conflict(const struct search *search, const struct branch *branc
     return is_unordered & (~branch->inverted_begin < search->end) & (branch->end > search->query->region.begin);
 }
 
-/* Searches the children of a branch of row `row`, and sums up what they hold now. */
-static void search_below(struct search *search, uint32_t row, uint32_t parent, struct branch *summary)
+static bool search_below(struct search *search, uint32_t row, uint32_t parent)
 {
     struct live_set *set = search->set;
-    struct branch now = {0};
-    uint32_t first = parent * FAN;
-    if (row == 0)
-        search_leaves(search, first, LESSER(first + FAN, set->count), &now);
-    for (uint32_t child = first, end = row ? LESSER(first + FAN, row_size(set, row - 1)) : 0; child < end; child++) {
-        uint32_t place = set->row_starts[row - 1] + child;
-        struct branch *branch = &set->branches[place];
-        if (may_conflict(search, branch) &&
-            (!search->outlines || outline_may_conflict(search, branch, &search->outlines[place])))
-            search_below(search, row - 1, child, branch);
-        for (int kind = 0; kind < KINDS; kind++)
-            now.labels[kind] = GREATER(now.labels[kind], branch->labels[kind]);
-        take_in(&now, branch->inverted_begin, branch->end);
+    uint32_t first = parent * FAN, count = LESSER(FAN, (row ? row_size(set, row - 1) : set->count) - first);
+    bool is_current = row ? false : search_leaves(search, first, count);
+    if (row > 0) {
+        uint32_t start = set->row_starts[row - 1] + first;
+        unsigned wanted = 0;
+        bool changed = false;
+        for (uint32_t i = 0; i < count; i++)
+            wanted |= (unsigned)may_conflict(search, &set->branches[start + i]) << i;
+        FOR_EACH_BIT (i, wanted) {
+            if (search->outlines &&
+                !outline_may_conflict(search, &set->branches[start + i], &search->outlines[start + i]))
+                continue;
+            changed |= !search_below(search, row - 1, first + i);
+            is_current = true;
+        }
+        is_current &= !changed;
     }
-    *summary = now;
+    if (is_current || row == set->height)
+        return true;
+    struct branch *branch = &set->branches[set->row_starts[row] + parent], sum = sum_up(set, row, first, count);
+    is_current = sum.inverted_begin == branch->inverted_begin && sum.end == branch->end &&
+                 !memcmp(sum.labels, branch->labels, sizeof sum.labels);
+    *branch = sum;
+    return is_current;
 }
 
 void live_set_search(struct live_set *set, const struct live_query *query)
@@ -278,5 +319,5 @@ void live_set_search(struct live_set *set, const struct live_query *query)
     search.above[ACCESS_WRITE] = ordered;
     search.above[ACCESS_ATOMIC] =
         query->kind == ACCESS_ATOMIC && !search.outlines && set->height ? UINT32_MAX : ordered;
-    search_below(&search, set->height, 0, &(struct branch){0});
+    search_below(&search, set->height, 0);
 }

@@ -27,7 +27,7 @@ struct sweep {
 struct sweeper {
     struct mask *masks;
     uint64_t *reached;
-    char padding[64];
+    char gap[CACHE_LINE];
 };
 
 void reach_start(struct reach *reach, const struct graph *graph, unsigned jobs)

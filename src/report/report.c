@@ -9,6 +9,7 @@ enum { FINDINGS_PER_PAGE = 1024 };
 struct renderer {
     struct describer describer;
     char *text;
+    char gap[CACHE_LINE];
 };
 
 struct rendering {

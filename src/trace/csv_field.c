@@ -1,29 +1,23 @@
 #include "trace/csv_field.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
 enum { SHOWN_BYTES = 40, MAX_HEX_DIGITS = 16 };
 
-bool fits_64_bits(const char *digits, size_t count)
+static char ascii_lower(char letter)
 {
-    static const char largest[] = "18446744073709551615";
-    for (; count > 0 && *digits == '0'; count--)
-        digits++;
-    return count < strlen(largest) || (count == strlen(largest) && memcmp(digits, largest, count) <= 0);
+    return (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
 }
 
 enum field_fault convert_hex(const char *text, const char *end, uint64_t *bits)
 {
-    if (text == end || text + strspn(text, "0123456789abcdefABCDEF") != end)
+    char *rest = NULL;
+    *bits = isxdigit((unsigned char)text[0]) && ascii_lower(text[1]) != 'x' ? strtoull(text, &rest, 16) : 0;
+    if (rest != end)
         return FIELD_MALFORMED;
-    *bits = strtoull(text, NULL, 16);
     return end - text > MAX_HEX_DIGITS ? FIELD_OUT_OF_RANGE : FIELD_OK;
-}
-
-static char ascii_lower(char letter)
-{
-    return (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
 }
 
 /* Not strcasecmp, whose answer depends on the host program's locale. */

@@ -13,9 +13,17 @@ const char *explain_field_fault(enum field_fault fault, const struct column *col
 enum field_fault convert_word(const char *const *words, const char *text, int64_t *number);
 enum field_fault convert_list(const struct column *column, const char *text, const char *end, int64_t **items);
 enum field_fault convert_hex(const char *text, const char *end, uint64_t *bits);
-bool fits_64_bits(const char *digits, size_t count);
 
 /* What follows runs for every field of a trace, so it is inlined into the reader. */
+
+/* With no call in it, so that the functions that inline it need save no registers. */
+static inline bool fits_64_bits(const char *digits, const char *end)
+{
+    for (uint64_t total = 0; digits < end; digits++)
+        if (__builtin_mul_overflow(total, 10, &total) || __builtin_add_overflow(total, *digits - '0', &total))
+            return false;
+    return true;
+}
 
 static inline enum field_fault scan_digits(const char **cursor, uint64_t *bits)
 {
@@ -29,7 +37,7 @@ static inline enum field_fault scan_digits(const char **cursor, uint64_t *bits)
     size_t count = (size_t)(at - start);
     if (count - 1 < SAFE_DIGITS)
         return FIELD_OK;
-    return count == 0 ? FIELD_MALFORMED : fits_64_bits(start, count) ? FIELD_OK : FIELD_OUT_OF_RANGE;
+    return count == 0 ? FIELD_MALFORMED : fits_64_bits(start, at) ? FIELD_OK : FIELD_OUT_OF_RANGE;
 }
 
 static inline enum field_fault scan_integer(const char **cursor, const struct column *column, int64_t *number)
@@ -47,21 +55,21 @@ static inline enum field_fault scan_integer(const char **cursor, const struct co
 /* Data frames and number formats write 5 as 5.0 or 5.00. With three zeros it could be five thousand. */
 static inline bool ends_number(const char *rest, const char *end)
 {
-    return rest == end || ((*rest == '.' || *rest == ',') && (!strcmp(rest + 1, "0") || !strcmp(rest + 1, "00")));
+    return __builtin_expect(rest == end, true) ||
+           ((*rest == '.' || *rest == ',') && end - rest <= 3 && rest[1] == '0' && end[-1] == '0');
 }
 
-/* `text` is not empty, and has a NUL at `length`. */
-static inline enum field_fault convert_field(const struct column *column, const char *text, size_t length,
-                                             struct csv_value *value)
+static inline __attribute__((always_inline)) enum field_fault
+convert_as(enum column_type type, const struct column *column, const char *text, size_t length, struct csv_value *value)
 {
     static const char *const flag_words[] = {"0", "1", "FALSE", "TRUE", "0.0", "1.0", "0.00", "1.00", NULL};
     const char *end = text + length;
     enum field_fault fault = FIELD_OK;
-    switch (column->type) {
+    switch (type) {
     case COLUMN_INTEGER:
     case COLUMN_TAIL:
         fault = scan_integer(&text, column, &value->number);
-        if (column->type == COLUMN_TAIL)
+        if (type == COLUMN_TAIL)
             arrput(value->items, value->number);
         return ends_number(text, end) ? fault : FIELD_MALFORMED;
     case COLUMN_UNSIGNED:
@@ -87,6 +95,13 @@ static inline enum field_fault convert_field(const struct column *column, const 
         break;
     }
     return FIELD_OK;
+}
+
+/* `text` has a NUL at `length`, which is not 0. */
+static inline enum field_fault convert_field(const struct column *column, const char *text, size_t length,
+                                             struct csv_value *value)
+{
+    return convert_as(column->type, column, text, length, value);
 }
 
 #endif

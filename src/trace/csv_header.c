@@ -161,12 +161,23 @@ static _Noreturn void explain_absence(const struct search *search)
          job->path, job->format->columns[missing ? __builtin_ctzll(missing) : 0]);
 }
 
+/* Old Mac programs end lines with a bare carriage return. */
+static unsigned char line_break_of(const char *bytes, size_t size)
+{
+    size_t i = 0;
+    while (i < size && bytes[i] != '\r' && bytes[i] != '\n')
+        i++;
+    while (i < size && bytes[i] == '\r')
+        i++;
+    return i > 0 && bytes[i - 1] == '\r' && (i == size || bytes[i] != '\n') ? '\r' : '\n';
+}
+
 struct csv_header find_csv_header(const struct csv_job *job, const char *bytes, size_t size)
 {
     refuse_other_formats(job->path, bytes, size);
     struct search search = {.job = job, .repeated = FIELD_IGNORED};
     struct csv_header *header = &search.header;
-    header->line_break = memchr(bytes, '\n', size) || !memchr(bytes, '\r', size) ? '\n' : '\r';
+    header->line_break = line_break_of(bytes, size);
     for (size_t i = 0; i < job->format->column_count; i++)
         if (job->columns[i].type != COLUMN_UNUSED && !job->columns[i].optional)
             header->required |= UINT64_C(1) << i;

@@ -19,6 +19,7 @@ struct block {
     size_t size;
     const char *failure;
     bool quoted, is_last, parsed;
+    char gap[CACHE_LINE];
 };
 
 struct reading {

@@ -5,7 +5,7 @@
 #include "base/containers.h"
 #include "format/format.h"
 
-enum { MAX_COLUMNS = 64 };
+enum { MAX_COLUMNS = 62 };
 
 enum column_type {
     COLUMN_UNUSED,

@@ -4,6 +4,9 @@
 
 enum { FIRST_FIELD_BYTES = 4096, MAX_TORN_LINES = 16 };
 
+/* In `given`, above the bits of the columns. */
+#define HAS_OTHER_TEXT (UINT64_C(1) << MAX_COLUMNS)
+
 void add_csv_problem(struct csv_problem *problem, struct csv_problem later)
 {
     if (!problem->message)
@@ -17,8 +20,10 @@ static void blame(struct csv_rows *rows, int column, enum torn_policy excused_by
     if (rows->row_is_bad)
         return;
     const struct csv_job *job = rows->job;
-    const char *name = column >= 0 ? job->format->columns[column] : mem_printf("%zu", GREATER(rows->field, 1));
+    const char *name = column >= 0 ? job->format->columns[column]
+                                   : mem_printf("%td", GREATER(rows->plan - rows->plans, 1) + (column == FIELD_EXTRA));
     rows->row_is_bad = true;
+    rows->given_at_problem = rows->row.given;
     rows->row_problem.message = mem_printf("%s:%u: column %s: %s", job->path, rows->row.line, name, cause);
     rows->row_problem.excused_by = excused_by;
 }
@@ -32,12 +37,8 @@ void csv_reject(struct csv_row *row, int column, const char *format, ...)
     blame((struct csv_rows *)row, column, TORN_LAST_LINES, cause);
 }
 
-static int column_of(const struct csv_rows *rows, size_t field)
-{
-    return field < rows->field_count ? rows->field_columns[field] : rows->header->beyond;
-}
-
-static void blame_field(struct csv_rows *rows, int column, enum field_fault fault, const char *text, size_t length)
+static __attribute__((cold, noinline)) void blame_field(const char *text, size_t length, struct csv_rows *rows,
+                                                        int column, enum field_fault fault)
 {
     if (column == rows->header->beyond && rows->header->tail_is_hemmed_in && fault == FIELD_MALFORMED) {
         (void)arrpop(rows->values[column].items);
@@ -45,7 +46,7 @@ static void blame_field(struct csv_rows *rows, int column, enum field_fault faul
         return;
     }
     /* Files that were joined end to end have their header more than once. */
-    if (!rows->row_is_bad && rows->row.given == UINT64_C(1) << column)
+    if (!rows->row_is_bad && (rows->row.given & ~HAS_OTHER_TEXT) == UINT64_C(1) << column)
         rows->row_repeats_header = strcasecmp(text, rows->job->format->columns[column]) == 0;
     if (!rows->row_is_bad)
         blame(rows, column, fault == FIELD_UNCLOSED ? TORN_LAST_ROW : TORN_LAST_LINES,
@@ -63,49 +64,69 @@ static uint32_t count_filled_lines(const char *text, size_t length, unsigned cha
     return filled;
 }
 
+/* Each type of column gets a copy of this that is specialised for it, since it runs for every field of a trace. */
+static inline __attribute__((always_inline)) void take_as(enum column_type type, const char *text, size_t length,
+                                                          struct csv_rows *rows, const struct field_plan *plan)
+{
+    if ((type == COLUMN_TEXT || type == COLUMN_UNUSED) && rows->quoted)
+        count_filled_lines(text, length, rows->header->line_break, &rows->line);
+    enum field_fault fault = convert_as(type, &plan->spec, text, length, plan->value);
+    if (fault != FIELD_OK)
+        blame_field(text, length, rows, plan->column, fault);
+}
+
+#define DEFINE_TAKER(type)                                                                                         \
+    static void take_##type(const char *text, size_t length, struct csv_rows *rows, const struct field_plan *plan) \
+    {                                                                                                              \
+        take_as(type, text, length, rows, plan);                                                                   \
+    }
+#define NAME_TAKER(type) [type] = take_##type,
+#define COLUMN_TYPES(X) \
+    X(COLUMN_UNUSED)    \
+    X(COLUMN_INTEGER)   \
+    X(COLUMN_UNSIGNED) X(COLUMN_FLAG) X(COLUMN_WORD) X(COLUMN_TEXT) X(COLUMN_LIST) X(COLUMN_RANGES) X(COLUMN_TAIL)
+COLUMN_TYPES(DEFINE_TAKER)
+
+static void take_extra(const char *text, size_t length, struct csv_rows *rows, const struct field_plan *plan)
+{
+    take_COLUMN_UNUSED(text, length, rows, plan);
+    blame(rows, FIELD_EXTRA, TORN_LAST_LINES, "the header has no name for this field; is a quote missing before it?");
+}
+
 static void take_field(void *text, size_t length, void *context)
 {
     struct csv_rows *rows = context;
-    int column = column_of(rows, rows->field++);
+    const struct field_plan *plan = rows->plan;
+    rows->plan = plan->next;
     if (length == 0)
         return;
-    rows->row_has_text = true;
-    if (rows->quoted)
-        count_filled_lines(text, length, rows->header->line_break, &rows->line);
-    /* A row that was cut short has nothing after the cut. */
-    if (rows->row_is_bad)
-        rows->row_problem.excused_by = TORN_LAST_LINES;
-
-    if (column >= 0) {
-        rows->row.given |= UINT64_C(1) << column;
-        enum field_fault fault = convert_field(&rows->job->columns[column], text, length, &rows->values[column]);
-        if (fault != FIELD_OK)
-            blame_field(rows, column, fault, text, length);
-    } else if (column == FIELD_EXTRA) {
-        blame(rows, column, TORN_LAST_LINES, "the header has no name for this field; is a quote missing before it?");
-    }
+    rows->row.given |= plan->bit;
+    plan->take(text, length, rows, plan);
 }
 
 static void blame_missing_field(struct csv_rows *rows, uint64_t missing)
 {
-    size_t field = 0;
-    while (rows->field_columns[field] < 0 || !(missing >> rows->field_columns[field] & 1))
-        field++;
+    const struct field_plan *plan = rows->plans;
+    while (!(plan->bit & missing))
+        plan++;
     bool has_later_field = false;
-    for (size_t later = field; later < rows->field_count; later++)
-        has_later_field |= rows->field_columns[later] >= 0 && csv_given(&rows->row, rows->field_columns[later]);
-    blame(rows, rows->field_columns[field], has_later_field ? TORN_LAST_LINES : TORN_LAST_ROW,
-          field < rows->field ? "the field is empty" : "the row ends before this column");
+    for (const struct field_plan *later = plan; later < rows->plans + rows->field_count; later++)
+        has_later_field |= later->column >= 0 && rows->row.given & later->bit;
+    blame(rows, plan->column, has_later_field ? TORN_LAST_LINES : TORN_LAST_ROW,
+          plan < rows->plan ? "the field is empty" : "the row ends before this column");
 }
 
 static void hand_over_row(struct csv_rows *rows)
 {
     const struct csv_header *header = rows->header;
+    /* A row that was cut short has nothing after the cut. */
+    if (rows->row_is_bad && rows->row.given != rows->given_at_problem && rows->row_problem.excused_by == TORN_LAST_ROW)
+        rows->row_problem.excused_by = TORN_LAST_LINES;
     uint64_t missing = header->required & ~rows->optional & ~rows->row.given;
     if (missing)
         blame_missing_field(rows, missing);
     if (header->tail_is_hemmed_in && !rows->tail_has_note &&
-        arrlenu(rows->values[header->beyond].items) > (rows->field >= rows->field_count))
+        arrlenu(rows->values[header->beyond].items) > (rows->plan == rows->plans + rows->field_count))
         blame(rows, header->beyond, TORN_NOTHING,
               "its values cannot be told from those of the column added after it; move that column to the left");
     if (rows->row_is_bad)
@@ -126,7 +147,7 @@ static void hand_over_row(struct csv_rows *rows)
 static void end_row(int terminator, void *context)
 {
     struct csv_rows *rows = context;
-    if (rows->row_has_text && !rows->row_repeats_header && !is_fatal(rows->problem, rows->job)) {
+    if (rows->row.given && !rows->row_repeats_header && !is_fatal(rows->problem, rows->job)) {
         hand_over_row(rows);
         rows->unterminated = terminator < 0;
         if (rows->row_is_bad)
@@ -136,8 +157,9 @@ static void end_row(int terminator, void *context)
         arrclear(rows->values[rows->header->beyond].items);
     rows->line += terminator == rows->header->line_break;
     rows->row.line = rows->line;
-    rows->row.given = rows->field = 0;
-    rows->row_has_text = rows->row_repeats_header = rows->tail_has_note = false;
+    rows->row.given = 0;
+    rows->plan = rows->plans;
+    rows->row_repeats_header = rows->tail_has_note = false;
     rows->row_is_bad = is_fatal(rows->problem, rows->job);
 }
 
@@ -147,14 +169,21 @@ static void restart_parser(struct csv_rows *rows)
     start_csv_parser(&rows->parser, CSV_STRICT | CSV_STRICT_FINI, rows->header->separator);
 }
 
+static int column_in_progress(struct csv_rows *rows)
+{
+    int column = rows->plan->column;
+    rows->plan = rows->plan->next;
+    return column;
+}
+
 /* A quote that has swallowed more than a torn row could hold is no torn row. */
 static void blame_quote(struct csv_rows *rows, const char *cause)
 {
     uint32_t swallowed = count_filled_lines((const char *)rows->parser.entry_buf, rows->parser.entry_pos,
                                             rows->header->line_break, &rows->line);
-    rows->row_has_text = true;
+    rows->row.given |= HAS_OTHER_TEXT;
     rows->row_repeats_header = false;
-    blame(rows, column_of(rows, rows->field++), TORN_LAST_LINES, cause);
+    blame(rows, column_in_progress(rows), TORN_LAST_LINES, cause);
     if (swallowed > MAX_TORN_LINES)
         rows->row_problem.excused_by = TORN_NOTHING;
     end_row(rows->header->line_break, rows);
@@ -173,7 +202,7 @@ void csv_rows_feed(struct csv_rows *rows, const char *bytes, size_t size, bool q
             const char *line_end = memchr(bytes, rows->header->line_break, (size_t)(end - bytes));
             bytes = line_end ? line_end + 1 : end;
         } else if (rows->parser.entry_pos > MAX_FIELD_BYTES) {
-            blame(rows, column_of(rows, rows->field++), TORN_NOTHING,
+            blame(rows, column_in_progress(rows), TORN_NOTHING,
                   mem_printf("the field is past the limit of %zu MiB", MAX_FIELD_BYTES >> 20));
             add_csv_problem(&rows->problem, (struct csv_problem){rows->row_problem.message, TORN_NOTHING});
         }
@@ -186,18 +215,36 @@ void csv_rows_finish(struct csv_rows *rows)
         blame_quote(rows, "a quote is opened and never closed");
 }
 
+static void plan_fields(struct csv_rows *rows)
+{
+    static const __typeof__(rows->plan->take) takers[] = {COLUMN_TYPES(NAME_TAKER)};
+    rows->plan = rows->plans = NEW_ZEROED(struct field_plan, rows->field_count + 1);
+    for (size_t i = 0; i <= rows->field_count; i++) {
+        struct field_plan *plan = &rows->plans[i];
+        plan->next = i < rows->field_count ? plan + 1 : plan;
+        plan->column = i < rows->field_count ? +rows->header->field_columns[i] : +rows->header->beyond;
+        plan->bit = HAS_OTHER_TEXT;
+        if (plan->column >= 0) {
+            plan->spec = rows->job->columns[plan->column];
+            plan->value = &rows->values[plan->column];
+            plan->bit = UINT64_C(1) << plan->column;
+        }
+        plan->take = plan->column == FIELD_EXTRA ? take_extra : takers[plan->spec.type];
+    }
+}
+
 void csv_rows_init(struct csv_rows *rows, const struct csv_job *job, const struct csv_header *header)
 {
     *rows = (struct csv_rows){
         .row = {.values = rows->values, .context = job->context, .part = mem_zeroed(1, job->part_size)},
         .job = job,
         .header = header,
-        .field_columns = header->field_columns,
         .field_count = arrlenu(header->field_columns),
     };
     for (size_t i = 0; i < job->format->column_count; i++)
         if (job->columns[i].optional || job->columns[i].may_be_empty)
             rows->optional |= UINT64_C(1) << i;
+    plan_fields(rows);
     restart_parser(rows);
 }
 
@@ -212,6 +259,7 @@ void csv_rows_begin(struct csv_rows *rows, uint32_t line)
 void csv_rows_free(struct csv_rows *rows)
 {
     csv_free(&rows->parser);
+    mem_free(rows->plans);
     for (size_t i = 0; i < MAX_COLUMNS; i++) {
         arrfree(rows->values[i].items);
         arrfree(rows->values[i].text);

@@ -10,17 +10,30 @@ struct csv_problem {
     enum torn_policy excused_by;
 };
 
+struct csv_rows;
+
+/* What to do with one field of each row. The plan after the header's last serves all fields beyond it. */
+struct field_plan {
+    void (*take)(const char *text, size_t length, struct csv_rows *rows, const struct field_plan *plan);
+    const struct field_plan *next;
+    struct csv_value *value;
+    uint64_t bit;
+    struct column spec;
+    int column;
+};
+
 struct csv_rows {
-    struct csv_row row; /* first, so that csv_reject finds the rest */
+    struct csv_row row;            /* first, so that csv_reject finds the rest */
+    const struct field_plan *plan; /* of the next field */
+    struct field_plan *plans;
     const struct csv_job *job;
     const struct csv_header *header;
     struct csv_parser parser;
     struct csv_value values[MAX_COLUMNS];
-    uint64_t optional;
-    const int8_t *field_columns;
-    size_t field, field_count;
+    uint64_t optional, given_at_problem;
+    size_t field_count;
     uint32_t line;
-    bool quoted, row_has_text, row_is_bad, row_repeats_header, tail_has_note;
+    bool quoted, row_is_bad, row_repeats_header, tail_has_note;
     struct csv_problem row_problem;
 
     /* Of the whole stretch. */

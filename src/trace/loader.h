@@ -59,7 +59,9 @@ void read_slots(struct loader *loader);
 void read_edges(struct loader *loader);
 uint64_t edge_kind_number(struct trace *trace, const char *word);
 void merge_edges(struct trace *trace, struct part *part);
-void read_launches(struct loader *loader);
+void read_launches(struct loader *loader, bool with_streams);
+/* Frees the launches too. Only findings need their streams, so those are read with the names. */
+void find_duplicate_launches(struct trace *trace);
 void read_accesses(struct loader *loader);
 uint32_t share_view(struct part *part, const struct view *view, struct region region);
 void merge_accesses(struct loader *loader, struct part *part);

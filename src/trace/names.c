@@ -135,6 +135,7 @@ static void read_name_files(struct loader *loader)
                                                          [TENSOR_IO] = {COLUMN_WORD, .words = dv_io_words},
                                                          [TENSOR_INDEX] = SEQ_COLUMN,
                                                          [TENSOR_ADDRESS] = {COLUMN_UNSIGNED, true}};
+    read_launches(loader, true);
     read_small_file(loader, &dv_function_file, functions, take_function_row);
     read_large_file(loader, &dv_instance_file, instances, take_instance_row);
     read_small_file(loader, &dv_label_file, labels, take_label_row);
@@ -150,7 +151,8 @@ void trace_load_names(struct trace *trace)
     struct names *names = trace->names = NEW_ZEROED(struct names, 1);
     if (!trace->loader->is_pypto)
         read_name_files(trace->loader);
-    struct table *tables[] = {&trace->instances, &names->labels, &names->operators, &names->arguments};
+    struct table *tables[] = {&trace->instances, &trace->launches, &names->labels, &names->operators,
+                              &names->arguments};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         table_group(tables[i], trace->loader->by_launch, &trace->batch_keys);
         table_sort(tables[i], arrlenu(trace->batches));

@@ -6,12 +6,12 @@
 
 enum { CORE_AI_CPU = 3, CORE_HUB = 4, CORE_MIXED_HUB = 6, RECENT_ALLOCATIONS = 4 };
 
-/* One for each thread, and a cache line apart from the next. */
+/* One for each thread. */
 struct tally {
     size_t rows_without_task, tasks_without_rows;
     struct fresh_allocation *fresh;
     struct keyed *whole_writes;
-    char padding[64];
+    char gap[CACHE_LINE];
 };
 
 struct interpreter {

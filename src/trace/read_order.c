@@ -72,9 +72,31 @@ static void take_launch_row(struct csv_row *row)
         (struct launch){row->values[LAUNCH_TASK].bits, row->values[LAUNCH_STREAM].bits};
 }
 
-void read_launches(struct loader *loader)
+void read_launches(struct loader *loader, bool with_streams)
 {
-    static const struct column columns[] = {
-        [LAUNCH_SEQ] = SEQ_COLUMN, [LAUNCH_TASK] = TASK_COLUMN, [LAUNCH_STREAM] = {COLUMN_UNSIGNED}};
+    const struct column columns[] = {[LAUNCH_SEQ] = SEQ_COLUMN,
+                                     [LAUNCH_TASK] = TASK_COLUMN,
+                                     [LAUNCH_STREAM] = {with_streams ? COLUMN_UNSIGNED : COLUMN_UNUSED}};
     read_large_file(loader, &dv_launch_file, columns, take_launch_row);
+}
+
+void find_duplicate_launches(struct trace *trace)
+{
+    table_group(&trace->launches, false, &trace->batch_keys);
+    table_sort(&trace->launches, arrlenu(trace->batches));
+    for (size_t batch = 0; trace->launches.row_count && batch < arrlenu(trace->batches); batch++) {
+        const struct launch *launches = table_rows(&trace->launches, batch);
+        for (size_t i = 1; i < table_count(&trace->launches, batch); i++) {
+            if (launches[i].task != launches[i - 1].task)
+                continue;
+            struct remark remark =
+                remark_of(DEPV_RULE_DUPLICATE_LAUNCH, (uint32_t)batch, "a task was launched more than once",
+                          "its launches cannot be told apart, which may hide a hazard or fake one; give each launch an "
+                          "id of its own");
+            remark.second = (int64_t)launches[i].task;
+            arrput(trace->remarks, remark);
+            trace->batches[batch].doubt = DOUBT_DUPLICATE_LAUNCH;
+        }
+    }
+    table_free(&trace->launches);
 }

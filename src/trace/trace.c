@@ -109,9 +109,7 @@ static void group_by_batch(struct loader *loader)
     loader->rows_without_task += table_group(&trace->memory, loader->by_launch, &trace->batch_keys);
     table_group(&trace->edges, loader->by_launch, &trace->batch_keys);
     table_group(&trace->tasks, loader->by_launch, &trace->batch_keys);
-    table_group(&trace->launches, false, &trace->batch_keys);
     table_sort(&trace->tasks, arrlenu(trace->batches));
-    table_sort(&trace->launches, arrlenu(trace->batches));
     FOR_EACH (remarks, loader->remarks)
         place_remarks(loader, remarks);
 }
@@ -140,9 +138,10 @@ static void load_recorded(struct loader *loader)
     read_info(loader);
     read_slots(loader);
     read_edges(loader);
-    read_launches(loader);
+    read_launches(loader, false);
     read_accesses(loader);
     group_by_batch(loader);
+    find_duplicate_launches(loader->trace);
     judge_completeness(loader);
 }
 

@@ -135,7 +135,7 @@ struct trace {
     struct edge *shared_edges; /* without a seqNo, so part of every batch */
     const char **edge_kinds;
     struct table tasks;     /* sorted; only if `lists_tasks` */
-    struct table launches;  /* sorted */
+    struct table launches;  /* read with the names */
     struct table instances; /* grouped when the names are loaded */
     struct slot *slots;
     struct fresh_allocation *fresh_allocations; /* sorted */
