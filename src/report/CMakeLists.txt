@@ -29,6 +29,11 @@ foreach(library depverify_check depverify_checker)
   endforeach()
   target_link_libraries(${library} PRIVATE ${CSV_LIBRARY} Threads::Threads)
 endforeach()
+# The hot loops cross files, and run about a tenth faster when they are optimised together.
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND NOT DEPVERIFY_SANITIZE)
+  set_target_properties(depverify_base depverify_trace depverify_rules depverify_check depverify_checker
+                        PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
+endif()
 target_include_directories(depverify_check INTERFACE
                            $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 set_target_properties(depverify_check PROPERTIES OUTPUT_NAME depverify-check EXPORT_NAME check
