@@ -3,10 +3,8 @@
 #include "report/markup.h"
 #include "report/xlsx_library.h"
 
-#include <ctype.h>
+#include <errno.h>
 #include <stdlib.h>
-
-#define LONG_CELLS "long cells"
 
 enum {
     MOST_ROWS = 1 << 20,
@@ -37,8 +35,11 @@ struct book {
     void *context;
 };
 
+/* libxlsxwriter keeps rows in temporary files, and ignores a write to them that fails. Only errno tells. */
 static void require(const struct book *book, lxw_error error)
 {
+    if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG || errno == EIO)
+        fail("cannot write %s, or the temporary files that it needs: %s", book->output->path, strerror(errno));
     if (error != LXW_NO_ERROR)
         fail("cannot write %s: %s", book->output->path, book->xlsx.lxw_strerror(error));
 }
@@ -215,11 +216,12 @@ void write_book(struct output *output, void (*fill)(struct book *book, void *con
 {
     if (!output->draft)
         fail("cannot write %s: a workbook needs a regular file", output->path);
-    struct book book = {load_xlsx_library(), output, .long_cells.table_name = LONG_CELLS, .fill = fill,
+    struct book book = {load_xlsx_library(), output, .long_cells.table_name = "long cells", .fill = fill,
                         .context = context};
     lxw_workbook_options options = {.constant_memory = LXW_TRUE, .tmpdir = getenv("TMPDIR")};
     if (!(book.workbook = book.xlsx.workbook_new_opt(output->draft, &options)))
         fail(OUT_OF_MEMORY);
+    errno = 0;
     const char *failure = scope_try(current_scope(), fill_book, &book);
     if (failure) {
         book.xlsx.lxw_workbook_free(book.workbook);

@@ -197,7 +197,8 @@ const systemDark = matchMedia("(prefers-color-scheme: dark)");
 setDark(systemDark.matches);
 systemDark.addEventListener("change", () => setDark(systemDark.matches));
 byId("theme").addEventListener("click", () => setDark(!document.documentElement.classList.contains("dark")));
-byId("filters").addEventListener("input", applyFilters);
+for (const id of Object.keys(FACETS)) byId(id).addEventListener("change", applyFilters);
+byId("search").addEventListener("input", applyFilters);
 byId("filters").addEventListener("submit", (event) => event.preventDefault());
 byId("faults").addEventListener("click", (event) => {
   const item = event.target.closest("li");

@@ -1,0 +1,8 @@
+add_python_test(test_formats)
+add_python_test(test_explain)
+add_python_test(test_dot)
+add_python_test(test_workbook)
+add_python_test(test_progress threads)
+add_python_test(test_real_reports)
+add_python_test(test_page plain)
+add_python_test(test_large_workbooks plain)
