@@ -1,5 +1,7 @@
 #include "report/markup.h"
 
+#define SPECIAL "&<>\""
+
 unsigned leading_noncharacter(const char *utf8)
 {
     if (utf8[0] != '\xEF' || utf8[1] != '\xBF')
@@ -9,12 +11,15 @@ unsigned leading_noncharacter(const char *utf8)
 
 void text_add_markup(char **text, const char *string)
 {
-    static const char special[] = "&<>\"";
+    static const char special[] = SPECIAL;
     static const char *const entities[] = {"&amp;", "&lt;", "&gt;", "&quot;"};
     char *printable = NULL;
     text_add_printable(&printable, string);
-    text_add(text, "");
-    for (const char *at = printable; *at; at++) {
+    for (const char *at = printable;; at++) {
+        size_t plain = strcspn(at, SPECIAL "\xEF");
+        text_add_bytes(text, at, plain);
+        if (!*(at += plain))
+            break;
         const char *found = strchr(special, *at);
         if (found) {
             text_add(text, entities[found - special]);

@@ -3,7 +3,7 @@
 import unittest
 import xml.etree.ElementTree as ET
 
-from traces import HOSTILE_NAMES, ReportCase, Trace, hostile_trace
+from traces import HOSTILE_NAMES, NOT_UTF8_SHOWN, ReportCase, Trace, hostile_trace
 
 READ_AFTER_WRITE, WRITE_AFTER_READ, WRITE_AFTER_WRITE, NO_DATA = "#0072b2", "#e69f00", "#9b4dca", "#a0a7b0"
 
@@ -61,7 +61,7 @@ class Dot(ReportCase):
         trace = hostile_trace().label(99, "长" * 20000).edge(0, 99)
         picture = ET.fromstring(self.render(self.succeed("export", self.save(trace), "--dot", "-").stdout, "svg"))
         texts = [element.text for element in picture.findall(".//{*}text")]
-        for name in *HOSTILE_NAMES[:5], "caf\\xe9", "长" * 66 + "...":
+        for name in *HOSTILE_NAMES[:5], NOT_UTF8_SHOWN, "长" * 66 + "...":
             self.assertIn(name, texts)
 
     def test_wrong_usage(self):

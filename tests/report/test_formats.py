@@ -4,7 +4,16 @@ import unittest
 import xml.etree.ElementTree as ET
 
 from harness import BUILD, FAIL, INCONCLUSIVE, UNUSABLE, depverify
-from traces import HOSTILE_NAMES, ReportCase, Trace, embedded_report, hostile_trace, many_races, mixed_trace
+from traces import (
+    HOSTILE_NAMES,
+    NOT_UTF8_SHOWN,
+    ReportCase,
+    Trace,
+    embedded_report,
+    hostile_trace,
+    many_races,
+    mixed_trace,
+)
 
 
 class Formats(ReportCase):
@@ -35,7 +44,7 @@ class Formats(ReportCase):
         self.reports(hostile_trace().save(self.fresh() / 'a "<run>" & more'))
         for report in self.valid_json(self.json.read_text()), embedded_report(self.page):
             tensors = [finding["tensor"] for finding in report["runs"][0]["findings"]]
-            self.assertEqual(tensors, [*HOSTILE_NAMES, "caf\\xe9"])
+            self.assertEqual(tensors, [*HOSTILE_NAMES, NOT_UTF8_SHOWN])
         [suite] = ET.parse(self.xml).getroot()
         self.assertTrue(suite.get("name").endswith('a "<run>" & more'))
         names = [case.get("name") for case in suite.iter("testcase")]

@@ -8,7 +8,7 @@ import unittest
 import zipfile
 
 from harness import UNUSABLE, depverify, read_rows
-from traces import HOSTILE_NAMES, ReportCase, Trace, hostile_trace, many_races
+from traces import HOSTILE_NAMES, NOT_UTF8_SHOWN, ReportCase, Trace, hostile_trace, many_races
 
 SHEET_ROWS = 2**20
 ALL_SHEETS_AS_CSV = "csv:Text - txt - csv (StarCalc):44,34,76,1,,0,false,true,false,false,false,-1"
@@ -51,7 +51,7 @@ class LargeWorkbooks(ReportCase):
         subprocess.run(command, cwd=self.scratch, check=True, capture_output=True)
 
         names = [row["tensorName"] for row in read_rows(self.scratch / "run-slot_mapping.csv")]
-        for shown, name in zip(names, [*HOSTILE_NAMES, "caf\\xe9"], strict=True):
+        for shown, name in zip(names, [*HOSTILE_NAMES, NOT_UTF8_SHOWN], strict=True):
             self.assertEqual(*(re.sub("[^\n -\ufffd]", "", text) for text in (shown, name)))
         [row] = read_rows(self.scratch / "run-mem_rawtensor_access.csv")
         self.assertEqual((row["base"], row["taskId"]), (str(2**63 + 1), str(2**48 - 1)))

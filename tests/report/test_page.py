@@ -69,7 +69,8 @@ class Page(ReportCase):
         self.choose("rule", "write_after_read")
         self.assertEqual(self.filled(".part.first", 8, 8), [i for i in range(64) if i % 8 < 4])
         self.assertEqual(self.filled(".part.faulty", 8, 8), [18, 19, 26, 27])
-        self.assertIn(f"8 rows of 8 elements at {2**63:#x}", self.texts("#detail")[0])
+        self.assertIn("8 rows of 8 elements", self.texts("#detail")[0])
+        self.assertIn(f"starts at {2**63:#x}", self.texts("#detail")[0])
 
     def test_every_kind_of_finding_is_drawn(self):
         huge = Trace().cells(0, "W", 0, [4000000000]).cells(1, "W", 0, [4000000000])

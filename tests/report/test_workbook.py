@@ -6,7 +6,7 @@ import unittest
 
 import openpyxl
 from harness import BUILD, depverify, read_rows
-from traces import HOSTILE_NAMES, ReportCase, Trace, hostile_trace, listed, mixed_trace, read_sheets
+from traces import HOSTILE_NAMES, NOT_UTF8_SHOWN, ReportCase, Trace, hostile_trace, listed, mixed_trace, read_sheets
 
 
 class Workbook(ReportCase):
@@ -49,7 +49,7 @@ class Workbook(ReportCase):
     def test_names_stay_text(self):
         sheets = self.export(self.save(hostile_trace().tensor(50, "007").tensor(51, "'=guarded")))
         names = [row["tensorName"] for row in sheets["slot_mapping"]]
-        self.assertEqual(names, [*HOSTILE_NAMES, "caf\\xe9", "007", "=guarded"])
+        self.assertEqual(names, [*HOSTILE_NAMES, NOT_UTF8_SHOWN, "007", "=guarded"])
         cells = [cell for sheet in openpyxl.load_workbook(self.book) for row in sheet.rows for cell in row]
         self.assertEqual({cell.data_type for cell in cells}, {"s", "n"})
 

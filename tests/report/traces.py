@@ -20,7 +20,7 @@ HOSTILE_NAMES = [
     "张量 🙂 \ufffe\uffff",
     "_x0041_ <r>rich</r>",
 ]
-NOT_UTF8 = "caf\udce9"
+NOT_UTF8, NOT_UTF8_SHOWN = "caf\udce9 \udced\udca0\udc80", "caf\\xe9 \\xed\\xa0\\x80"
 
 HEADERS = {
     "dyn_slot_access": "seqNo,slotIdx,funcIdx,opIdx,taskId,accessType,cellIdxList,allConcrete",

@@ -53,11 +53,12 @@ function showSummary() {
       make("td", { class: "quiet" }, run.summary)));
   }
 
-  const notes = report.runs.flatMap((run) => run.notes.map((note) => (report.runs.length > 1 ? `${run.run}: ${note}` : note)));
+  const notes = report.runs.flatMap((run) =>
+    run.notes.map((note) => (report.runs.length > 1 ? `${run.run}: ${note}` : note)));
   const faultCount = sum((run) => run.counts.faults);
   if (faults.length < faultCount) {
-    notes.unshift(`This page holds ${count(faults.length)} of the ${count(faultCount)} faults, and the filters see only ` +
-      `those. The CSV and JSON reports have all ${count(findingCount)} findings.`);
+    notes.unshift(`This page holds ${count(faults.length)} of the ${count(faultCount)} faults, and the filters ` +
+      `see only those. The CSV and JSON reports have all ${count(findingCount)} findings.`);
   }
   byId("notes").hidden = !notes.length;
   byId("notes").append(...notes.map((note) => make("li", {}, note)));
@@ -71,14 +72,17 @@ function fillFilters() {
   for (const [id, valueOf] of Object.entries(FACETS)) {
     const values = [...new Set(faults.flatMap((fault) => fault.findings.map(valueOf)))].filter(Boolean);
     values.sort(new Intl.Collator("en", { numeric: true }).compare);
-    const label = (value) => (id === "rule" ? `${value} (${count(sum((run) => run.rules[value] ?? 0))})` : shorten(value, 80));
-    byId(id).append(make("option", { value: "" }, "all"), ...values.map((value) => make("option", { value }, label(value))));
+    const label = (value) =>
+      (id === "rule" ? `${value} (${count(sum((run) => run.rules[value] ?? 0))})` : shorten(value, 80));
+    byId(id).append(make("option", { value: "" }, "all"),
+      ...values.map((value) => make("option", { value }, label(value))));
   }
   byId("run").parentElement.hidden = report.runs.length === 1;
 }
 
 function searchText(finding) {
-  const tasks = [finding.first, finding.second].flatMap((task) => (task ? [task.task, task.name, task.source, task.argument] : []));
+  const tasks = [finding.first, finding.second].filter(Boolean)
+    .flatMap((task) => [task.task, task.name, task.source, task.argument]);
   return (finding.searchText ??= [finding.headline, ...tasks].join("\n").toLowerCase());
 }
 
@@ -99,7 +103,8 @@ function applyFilters() {
   const wanted = Object.entries(FACETS).map(([id, valueOf]) => [byId(id).value, valueOf]).filter(([value]) => value);
   const matches = (finding) => wanted.every(([value, valueOf]) => valueOf(finding) === value) &&
     words.every((word) => searchText(finding).includes(word));
-  state.shown = faults.map((fault) => ({ findings: fault.findings.filter(matches) })).filter((fault) => fault.findings.length);
+  state.shown = faults.map((fault) => ({ findings: fault.findings.filter(matches) }))
+    .filter((fault) => fault.findings.length);
   byId("faults").replaceChildren(...state.shown.map(listItem));
   byId("count").textContent = state.shown.length < faults.length
     ? `${count(state.shown.length)} of ${counted(faults.length, "fault")}`
@@ -109,15 +114,16 @@ function applyFilters() {
 }
 
 function taskRow(role, task) {
-  const details = [`task ${task.task}`, task.batch !== undefined && `batch ${task.batch}`, task.stream && `stream ${task.stream}`,
-    task.argument, task.memory, task.source, task.row];
+  const details = [`task ${task.task}`, task.batch !== undefined && `batch ${task.batch}`,
+    task.stream && `stream ${task.stream}`, task.argument, task.memory, task.source, task.row];
   return make("tr", {},
     make("th", { class: `toned ${role}` }, task.action ? `${task.action} by` : "task"),
     make("td", {}, task.name, " ", make("code", { class: "quiet" }, details.filter(Boolean).join(" · "))));
 }
 
 function stepper(finding) {
-  const button = (label, sign, step) => make("button", { type: "button", id: `step${step}`, "data-step": step, "aria-label": label }, sign);
+  const button = (label, sign, step) =>
+    make("button", { type: "button", id: `step${step}`, "data-step": step, "aria-label": label }, sign);
   return make("div", { class: "stepper" },
     button("Previous instance", "‹", -1),
     `${state.instance + 1} of ${count(finding.groupSize)}`,
@@ -129,7 +135,8 @@ function explainCommand({ run, first, second, batch, launch }) {
   const path = /^[\w./][\w./-]*$/.test(run.run) ? run.run : "RUN";
   const batches = first.batch === undefined ? batch : `${first.batch},${batch}`;
   return make("p", { class: "quiet" }, "More: ",
-    make("code", {}, `depverify explain ${path} ${first.task} ${second.task} --batch ${batches}`, launch && ` --launch ${launch}`));
+    make("code", {}, `depverify explain ${path} ${first.task} ${second.task} --batch ${batches}`,
+      launch && ` --launch ${launch}`));
 }
 
 function showFinding(finding, listed) {
@@ -137,9 +144,10 @@ function showFinding(finding, listed) {
   byId("detail").className = finding.level;
   byId("detail").replaceChildren(...[
     make("div", { class: "title" },
-      make("h2", {}, make("span", { class: "toned" }, `${finding.level}: `), finding.headline),
+      make("div", {},
+        make("h2", {}, make("span", { class: "toned" }, `${finding.level}: `), finding.headline),
+        report.runs.length > 1 && make("p", { class: "quiet" }, `in ${finding.run.run}`)),
       listed > 1 && stepper(finding)),
-    report.runs.length > 1 && make("p", { class: "quiet" }, `in ${finding.run.run}`),
     make("table", {}, ["first", "second"].map((role) => finding[role] && taskRow(role, finding[role]))),
     make("div", { class: "advice" }, finding.advice.split("; ").map((clause) => make("p", {}, clause))),
     make("div", { class: "pictures" }, drawGraph(finding), drawData(finding)),

@@ -24,24 +24,31 @@ const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" :
 function shorten(text, most) {
   const characters = [...visible(text)];
   const half = Math.floor((most - 1) / 2);
-  return characters.length <= most ? text : `${characters.slice(0, half).join("")}…${characters.slice(-half).join("")}`;
+  if (characters.length <= most) return text;
+  return `${characters.slice(0, half).join("")}…${characters.slice(-half).join("")}`;
 }
 
 // ---- The graph: what the two tasks wait for above them, and what waits for them below.
 
-const GRAPH = { width: 620, taskHeight: 40, rowHeight: 92, ownWidth: 200, gap: 8, characterWidth: 6.9 };
+const GRAPH = { width: 620, taskHeight: 40, rowHeight: 92, ownWidth: 200, gap: 8 };
+const ruler = document.createElement("canvas").getContext("2d");
+
+function fitted(text, width, fontSize) {
+  ruler.font = `${fontSize}px system-ui, sans-serif`;
+  let most = Math.floor(width / 3);
+  while (most > 3 && ruler.measureText(visible(shorten(text, most))).width > width - 12) most -= 2;
+  return shorten(text, most);
+}
 
 function drawTask({ task, x, y, width, role }) {
   const [, name, instance] = task.name.match(/^(.*?)(\[\d+\] op \d+.*)?$/s);
-  const room = Math.floor((width - 8) / GRAPH.characterWidth);
-  const fits = visible(task.name).length <= room;
   const both = `${instance} · task ${task.task}`;
-  const below = fits || !instance ? `task ${task.task}` : both.length <= room ? both : instance;
+  const below = !instance ? `task ${task.task}` : [both, instance].find((text) => fitted(text, width, 11) === text);
   return make("g", { class: `task ${role}` },
     make("title", {}, `${task.name} (task ${task.task})`),
     make("rect", { x: x - width / 2, y: y - GRAPH.taskHeight / 2, width, height: GRAPH.taskHeight, rx: 6 }),
-    make("text", { x, y: y - 7 }, shorten(fits ? task.name : name, room)),
-    make("text", { x, y: y + 9, class: "small" }, shorten(below, room + 2)));
+    make("text", { x, y: y - 7 }, fitted(name, width, 12)),
+    make("text", { x, y: y + 9, class: "small" }, below ?? fitted(instance.split(" '")[0], width, 11)));
 }
 
 function drawArrow([x1, y1], [x2, y2], label, classes = "", labelAt = 0.5) {
@@ -57,8 +64,7 @@ function drawArrow([x1, y1], [x2, y2], label, classes = "", labelAt = 0.5) {
 function placeNeighbours(owners, side, y, shareBatch) {
   const places = new Map();
   owners.forEach((owner, index) => {
-    for (const task of owner.task[side] ?? []) {
-      if (shareBatch && owners.some((other) => other.task.task === task.task)) continue;
+    for (const task of owner[side]) {
       const key = shareBatch ? task.task : `${index} ${task.task}`;
       if (!places.has(key)) places.set(key, { task, y, role: "", links: [] });
       places.get(key).links.push({ owner, kind: task.kind });
@@ -88,28 +94,35 @@ function drawLinks(place, side) {
 
 function drawFault(finding, [first, second]) {
   const label = finding.first.action ? "missing edge" : finding.rule.replace("_", " ");
-  return drawArrow([first.x + first.width / 2, first.y], [second.x - second.width / 2, second.y], label,
-    finding.first.action ? "faulty missing" : "faulty");
+  const [left, right, y] = [first.x + first.width / 2, second.x - second.width / 2, first.y];
+  const leadsBack = finding.rule === "cycle" && second.task.after?.some(({ task }) => task === first.task.task);
+  return [
+    drawArrow([left, y], [right, y], label, finding.first.action ? "faulty missing" : "faulty"),
+    leadsBack && drawArrow([right, y + 12], [left, y + 12], "", "faulty"),
+  ];
 }
 
 function drawGraph(finding) {
   const roles = ["first", "second"].filter((role) => finding[role]);
   if (!roles.length) return null;
-  const has = (side) => roles.some((role) => finding[role][side]?.length);
+  const shareBatch = finding.first?.batch === undefined;
+  const others = (owner, side) =>
+    (owner[side] ?? []).filter(({ task }) => !shareBatch || roles.every((role) => finding[role].task !== task));
+  const has = (side) => roles.some((role) => others(finding[role], side).length);
   const margin = GRAPH.taskHeight / 2 + 6;
   const y = margin + (has("before") ? GRAPH.rowHeight : 0);
   const owners = roles.map((role, index) => ({
     task: finding[role], role, y, width: GRAPH.ownWidth,
     x: GRAPH.width * (roles.length === 1 ? 0.5 : 0.24 + 0.52 * index),
+    before: others(finding[role], "before"), after: others(finding[role], "after"),
   }));
-  const shareBatch = finding.first?.batch === undefined;
   const above = placeNeighbours(owners, "before", margin, shareBatch);
   const below = placeNeighbours(owners, "after", y + GRAPH.rowHeight, shareBatch);
   const height = y + margin + (has("after") ? GRAPH.rowHeight : 0);
   const isCut = owners.some(({ task }) => task.moreBefore || task.moreAfter);
   return make("figure", { class: "graph" },
     make("h3", {}, "In the graph"),
-    make("svg", { viewBox: `0 0 ${GRAPH.width} ${height}`, role: "img", "aria-label": "The tasks and their neighbours" },
+    make("svg", { viewBox: `0 0 ${GRAPH.width} ${height}`, role: "img", "aria-label": "The tasks and those around" },
       above.map((place) => drawLinks(place, "before")),
       below.map((place) => drawLinks(place, "after")),
       owners.length === 2 && drawFault(finding, owners),
@@ -124,12 +137,14 @@ function drawGraph(finding) {
 const DATA = { width: 400, left: 40, top: 18, mostHeight: 200, mostRowHeight: 44 };
 
 function cellSpace({ cellCount = 0, cellShape = [], tensorShape = [] }, parts) {
-  const grid = tensorShape.length === cellShape.length ? tensorShape.map((size, d) => Math.ceil(size / cellShape[d])) : [];
+  const sizes = tensorShape.length === cellShape.length ? tensorShape : [];
+  const grid = sizes.map((size, d) => Math.ceil(size / cellShape[d]));
   const known = parts.map((part) => Number(part.begin) + Number(part.run));
   const length = Math.max(cellCount, 1, ...known);
   const hasRows = grid.length > 1 && grid.at(-1) > 0 && Number.isFinite(grid.at(-1));
   const columns = hasRows ? grid.at(-1) : Math.min(length, length <= 256 ? 16 : 64);
-  const title = hasRows ? `${grid.join(" × ")} cells of ${cellShape.join(" × ")}` : cellCount ? counted(cellCount, "cell") : "cells";
+  const flatTitle = cellCount ? counted(cellCount, "cell") : "cells";
+  const title = hasRows ? `${grid.join(" × ")} cells of ${cellShape.join(" × ")}` : flatTitle;
   return { origin: 0n, length, columns, unit: 1, cell: [1, 1], isNumbered: true, hasRows, title };
 }
 
@@ -143,7 +158,7 @@ function byteSpace({ base, end, elementBytes, cellShape = [] }, parts) {
   const size = stride
     ? `${count(Math.ceil(length / columns))} rows of ${counted(columns / unit, unit > 1 ? "element" : "byte")}`
     : counted(length, "byte");
-  return { origin: BigInt(base), length, columns, unit, cell, hasRows: Boolean(stride), title: `${size} at ${base}` };
+  return { origin: BigInt(base), length, columns, unit, cell, hasRows: Boolean(stride), title: size };
 }
 
 // Boxes are [left, top, right, bottom] in columns and rows.
@@ -240,14 +255,14 @@ function drawCellNumbers(space, { left, right, top, bottom, across, down, x, y }
 }
 
 function drawAxes(space, { left, right, top, bottom, x, y }) {
-  const label = (at, side, number) => make("text", { ...at, class: `small ${side}` }, shorten(String(number), side === "row end" ? 11 : 24));
+  const label = (at, side, number) => make("text", { ...at, class: `small ${side}` }, String(number));
   const firstOfRow = (row) => (space.hasRows ? row : row * space.columns);
   const hasManyRows = space.length > space.columns;
   return [
     label({ x: x(left), y: 8 }, "start", Math.floor(left / space.unit)),
     right - left > 1 && label({ x: x(right), y: 8 }, "end", Math.ceil(right / space.unit) - 1),
-    hasManyRows && label({ x: DATA.left - 4, y: y(top) + 6 }, "row end", firstOfRow(top)),
-    bottom - top > 1 && label({ x: DATA.left - 4, y: y(bottom) - 6 }, "row end", firstOfRow(bottom - 1)),
+    hasManyRows && label({ x: DATA.left - 4, y: y(top) + 6 }, "end", firstOfRow(top)),
+    bottom - top > 1 && label({ x: DATA.left - 4, y: y(bottom) - 6 }, "end", firstOfRow(bottom - 1)),
   ];
 }
 
@@ -265,11 +280,12 @@ function drawData(finding) {
   const faulty = [...overlapsOf(ofFirst, ofSecond), ...(isSure ? boxesOf(data.faulty, space) : [])];
   const view = viewOf(space, [...ofFirst, ...ofSecond]);
   const isCut = tasks.some(([, task]) => task.moreParts) || Math.max(ofFirst.length, ofSecond.length) >= MOST_BOXES;
-  const indent = Math.max(0, 6.5 * Math.min(11, String(view.bottom * (space.hasRows ? 1 : space.columns)).length) - DATA.left + 6);
+  const labelWidth = 7 * String(view.bottom * (space.hasRows ? 1 : space.columns)).length + 6;
+  const indent = (space.length > space.columns ? labelWidth : 2) - DATA.left;
   return make("figure", {},
     make("h3", {}, "In the data ", make("span", { class: "quiet" }, space.title, view.isZoomed && ", zoomed in")),
     make("svg", {
-      viewBox: `${space.length > space.columns ? -indent : DATA.left - 2} 0 ${DATA.width + indent} ${view.y(view.bottom) + 6}`,
+      viewBox: `${-indent} 0 ${DATA.width + indent} ${view.y(view.bottom) + 6}`,
       role: "img", "aria-label": "Each task's part of the data",
     },
       drawBoxes(whole.filter((box) => box[3] > view.top && box[1] < view.bottom), view, "space"),
@@ -277,13 +293,14 @@ function drawData(finding) {
       drawBoxes(ofSecond, view, "part second"),
       drawBoxes(faulty, view, "part faulty"),
       space.cell && drawGrid(space, view),
-      drawBoxes(ofSecond, view, "outline second", 1),
+      drawBoxes(ofSecond, view, "outline second", 0.5),
       drawBoxes(ofFirst, view, "outline first", 3.5),
       space.isNumbered && drawCellNumbers(space, view, faulty),
       drawAxes(space, view)),
     make("figcaption", {},
       tasks.map(([role, task]) => make("span", { class: `swatch ${role}` },
-        `${task.action} by task ${task.task}`, task.unknown && ", somewhere here")),
+        `${task.action} by ${task.task}`, task.unknown && ", somewhere here")),
       make("span", { class: "swatch faulty" }, !first ? "never written" : isSure ? "both" : "perhaps both"),
+      !inCells && make("span", {}, `starts at ${data.base}`),
       isCut && make("span", {}, "Only the first pieces of a part are drawn.")));
 }
