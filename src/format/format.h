@@ -9,6 +9,8 @@
 #define DUMP_FOLDER "dep_verify_dump"
 /* `depverify run` names a folder here, in which the recorder links each run directory that lies elsewhere. */
 #define LINKS_VARIABLE "DEPVERIFY_LINKS"
+/* A file in that folder. The recorder empties it if a trace can be neither written nor linked there. */
+#define LOSS_MARKER ".no-trace-lost"
 
 enum {
     FORMAT_VERSION = 1,

@@ -1,6 +1,6 @@
 add_library(depverify_record OBJECT
-            carry.c cells.c decimal.c edges.c fresh_dir.c grids.c info.c log.c memory.c mutex.c names.c ranges.c row.c run.c
-            streams.c system.c tables.c writer.c)
+            carry.c cells.c decimal.c edges.c fresh_dir.c grids.c info.c links.c log.c memory.c mutex.c names.c ranges.c
+            row.c run.c streams.c system.c tables.c writer.c)
 target_compile_definitions(depverify_record PRIVATE DEPV_BUILDING_RECORDER)
 # Calls between the public functions need not go through the procedure linkage table.
 target_compile_options(depverify_record PRIVATE -fno-semantic-interposition)

@@ -1,5 +1,7 @@
 #include "record/run.h"
 
+#include "record/links.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -130,20 +132,6 @@ static uint64_t rows_in(const struct run *run, const struct file_format *format)
     return file ? file->rows : 0;
 }
 
-__attribute__((cold)) static int write_info(struct run *run, bool closed)
-{
-    int error = run->info.file.path ? 0 : refuse_other_trace(run);
-    if (!error && !run->info.file.path)
-        error = dv_make_folder(run->dump_folder);
-    struct tally tally = {run->dropped_rows, rows_in(run, &dv_cell_file), rows_in(run, &dv_memory_file),
-                          rows_in(run, &dv_edge_file)};
-    if (!error)
-        error = dv_info_write(&run->info, run->dump_folder, closed, &tally);
-    run->is_recording = !error && !closed;
-    run->needs_seal = !closed;
-    return error;
-}
-
 static void note_error(struct run *run, int error, const char *what)
 {
     if (run->first_error)
@@ -152,6 +140,35 @@ static void note_error(struct run *run, int error, const char *what)
     char cause[128];
     dv_complain("depverify: dropped %s: %s; the trace in %s is incomplete", what,
                 strerror_r(error, cause, sizeof cause), run->path);
+}
+
+/* The rows are worth having without the link, so only the folder can fail. */
+static int make_directory(struct run *run)
+{
+    int error = refuse_other_trace(run);
+    if (!error)
+        error = dv_make_folder(run->dump_folder);
+    int link_error = error ? 0 : dv_links_add(run->path);
+    if (link_error) {
+        dv_links_report_loss();
+        run->dropped_rows++;
+        note_error(run, link_error, "the link for 'depverify run'");
+    }
+    return error;
+}
+
+__attribute__((cold)) static int write_info(struct run *run, bool closed)
+{
+    int error = run->info.file.path ? 0 : make_directory(run);
+    struct tally tally = {run->dropped_rows, rows_in(run, &dv_cell_file), rows_in(run, &dv_memory_file),
+                          rows_in(run, &dv_edge_file)};
+    if (!error)
+        error = dv_info_write(&run->info, run->dump_folder, closed, &tally);
+    if (!run->info.file.path)
+        dv_links_report_loss();
+    run->is_recording = !error && !closed;
+    run->needs_seal = !closed;
+    return error;
 }
 
 void dv_run_drop(struct run *run, uint64_t rows, int error, const char *what)

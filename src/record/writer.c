@@ -1,6 +1,7 @@
 #include "record/writer.h"
 
 #include "record/fresh_dir.h"
+#include "record/links.h"
 #include "record/mutex.h"
 
 #include <errno.h>
@@ -47,6 +48,7 @@ __attribute__((cold, noinline)) static void read_environment(void)
 {
     bool is_on = is_asked_for();
     dv_fresh_dir_read_environment(is_on);
+    dv_links_read_environment();
     set_mode(is_on ? MODE_ON : MODE_OFF);
 }
 
@@ -98,6 +100,7 @@ static int seal(void)
     uint64_t untold = atomic_exchange(&untold_drops, 0);
     if (untold && !current && (mode() != MODE_ON || choose_fresh_run() != 0)) {
         dv_complain("depverify: dropped every row, since no run directory could be set up");
+        dv_links_report_loss();
         return untold_error;
     }
     if (!current)

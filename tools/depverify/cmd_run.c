@@ -2,7 +2,9 @@
 #include "report/safe_text.h"
 #include "trace/runs.h"
 
+#include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
 #include <spawn.h>
@@ -21,6 +23,26 @@ enum {
     EXIT_SIGNALLED = 128
 };
 
+static char *loss_marker_in(const char *folder)
+{
+    return mem_printf("%s/" LOSS_MARKER, folder);
+}
+
+/* Anyone may empty it, since the program may change its user. */
+static bool make_loss_marker(const char *folder)
+{
+    int file = open(loss_marker_in(folder), O_WRONLY | O_CREAT | O_EXCL, 0666);
+    return file >= 0 && fchmod(file, 0666) == 0 && ftruncate(file, 1) == 0 && close(file) == 0;
+}
+
+static bool was_a_trace_lost(const char *folder)
+{
+    struct stat status;
+    bool is_intact = stat(loss_marker_in(folder), &status) == 0 && status.st_size > 0;
+    unlink(loss_marker_in(folder));
+    return !is_intact;
+}
+
 /* A folder of its own, so that no trace of an earlier run is checked by mistake. */
 static const char *make_trace_folder(const char *parent)
 {
@@ -33,12 +55,45 @@ static const char *make_trace_folder(const char *parent)
     path = mem_printf("%srun_%s_XXXXXX", path, stamp);
     mode_t mask = umask(0);
     umask(mask);
-    if (!mkdtemp(path) || chmod(path, 0777 & ~mask) != 0 || !realpath(path, resolved))
+    if (!mkdtemp(path) || chmod(path, 0777 & ~mask) != 0 || !realpath(path, resolved) || !make_loss_marker(path))
         fail("cannot make a folder for the traces in %s: %s", parent, strerror(errno));
     setenv("DEPVERIFY", "1", 1);
     setenv("DEPVERIFY_DIR", resolved, 1);
     setenv(LINKS_VARIABLE, resolved, 1);
     return path;
+}
+
+static void name_by_target(const char ***runs, const char *link, const char *target)
+{
+    FOR_EACH (run, *runs)
+        if (!strcmp(*run, link)) {
+            *run = target;
+            return;
+        }
+    arrput(*runs, target);
+}
+
+/* It lists the traces that are lost or gone too, so that every report shows them as unusable. */
+static const char **recorded_runs(const char *folder)
+{
+    const char **runs = find_runs(folder);
+    struct dirent **entries;
+    int count = scandir(folder, &entries, NULL, versionsort);
+    if (count < 0)
+        fail("%s: %s", folder, strerror(errno));
+    for (int i = 0; i < count; i++) {
+        char *path = mem_printf("%s/%s", folder, entries[i]->d_name), target[PATH_MAX];
+        ssize_t length = readlink(path, target, sizeof target);
+        if (length > 0)
+            name_by_target(&runs, path, mem_printf("%.*s", (int)length, target));
+        free(entries[i]);
+    }
+    free(entries);
+    if (was_a_trace_lost(folder)) {
+        print_error(mem_printf("a process recorded, but could neither write nor link its trace in %s", folder));
+        arrput(runs, mem_printf("%s/lost-trace", folder));
+    }
+    return runs;
 }
 
 /* Returns the program's wait status. Children that outlive it get a while to finish their traces. */
@@ -123,7 +178,7 @@ static int run(int argc, char **argv)
 
     const char *folder = make_trace_folder(parent && *parent ? parent : "output"), *failure = NULL;
     int status = run_program(argv + optind, &failure);
-    const char **runs = find_runs(folder);
+    const char **runs = recorded_runs(folder);
     depv_verdict verdict = DEPV_UNUSABLE;
     if (runs) {
         verdict = check_runs(&checking, runs);
@@ -152,7 +207,7 @@ const struct command run_command = {
     "\n"
     "Exit status:\n"
     "  The program's own if it failed (128 + N for signal N), 2 if it recorded\n"
-    "  nothing, and otherwise that of 'depverify check'.\n\n"
+    "  nothing or a trace was lost, and otherwise that of 'depverify check'.\n\n"
     "Examples:\n"
     "  depverify run -- ./my_tests\n"
     "  depverify run --report findings.csv -- mpirun -np 4 ./train\n",

@@ -1,0 +1,3 @@
+add_executable(recording_process recording_process.c)
+target_link_libraries(recording_process PRIVATE depverify::depverify)
+add_python_test(test_run)
