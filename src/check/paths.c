@@ -40,6 +40,30 @@ static void list_arcs(struct paths *paths, enum side side)
         paths->arcs[side][--ends[paths->arcs[!side][i].ends[!side]]] = paths->arcs[!side][i];
 }
 
+/* Of the edges on the way through join points, the first that is not mere stream order says the most. */
+static uint16_t telling_kind(uint16_t nearer, uint16_t farther)
+{
+    return nearer == KIND_STREAM ? farther : nearer;
+}
+
+/* A sync of n streams is a chain of n join points, which each of n tasks would otherwise walk to its end. */
+static void skip_lone_joins(struct paths *paths, enum side side)
+{
+    const struct graph *graph = &paths->graph;
+    const uint32_t *starts = paths->starts[side];
+    struct arc *arcs = paths->arcs[side];
+    for (uint32_t step = 0; step < graph->size; step++) {
+        uint32_t node = graph->nodes[side == BEFORE ? step : graph->size - 1 - step];
+        for (uint32_t i = starts[node]; node < paths->first_task && i < starts[node + 1]; i++) {
+            uint32_t next = arcs[i].ends[side];
+            if (next < paths->first_task && starts[next + 1] - starts[next] == 1) {
+                arcs[i].ends[side] = arcs[starts[next]].ends[side];
+                arcs[i].kind = telling_kind(arcs[i].kind, arcs[starts[next]].kind);
+            }
+        }
+    }
+}
+
 void paths_link(struct paths *paths)
 {
     const struct trace *trace = paths->graph.trace;
@@ -51,6 +75,8 @@ void paths_link(struct paths *paths)
     list_arcs(paths, AFTER);
     list_arcs(paths, BEFORE);
     list_arcs(paths, AFTER);
+    for (enum side side = BEFORE; paths->first_task > 0 && side <= AFTER; side++)
+        skip_lone_joins(paths, side);
     arrfill(paths->visits, paths->graph.node_count, 0);
     paths->visit = 0;
 }
@@ -60,13 +86,12 @@ static bool spread(struct paths *paths, uint32_t node, enum side side, size_t mo
 {
     arrclear(paths->hops);
     arrclear(paths->joins);
-    /* Of the edges on the way through join points, the first that is not mere stream order says the most. */
     arrput(paths->joins, ((struct hop){node, KIND_STREAM, false}));
     for (size_t next = 0; next < arrlenu(paths->joins); next++) {
         struct hop from = paths->joins[next];
         for (uint32_t i = paths->starts[side][from.node]; i < paths->starts[side][from.node + 1]; i++) {
             const struct arc *arc = &paths->arcs[side][i];
-            struct hop hop = {arc->ends[side], from.kind == KIND_STREAM ? arc->kind : from.kind, next > 0};
+            struct hop hop = {arc->ends[side], telling_kind(from.kind, arc->kind), next > 0};
             if (paths->visits[hop.node] == paths->visit)
                 continue;
             paths->visits[hop.node] = paths->visit;

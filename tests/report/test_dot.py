@@ -40,6 +40,13 @@ class Dot(ReportCase):
         _, edges = self.graph(trace)
         self.assertEqual({(a, b) for a, b in edges if b - a > 1}, {(i, 100 + i) for i in range(1, count)})
 
+    def test_a_sync_of_very_many_streams(self):
+        trace, count = Trace(), 200000
+        for i in range(1, count):
+            trace.edge(i, -i, "sync").edge(-i, -i - 1, "sync")
+        dot = self.succeed("export", self.save(trace.edge(-count, 0, "sync")), "--dot", "-").stdout
+        self.assertEqual(dot.count(" -> t0 "), count - 1)
+
     def test_neighbourhood(self):
         trace = Trace()
         for task in range(20):
