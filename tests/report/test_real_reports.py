@@ -5,6 +5,7 @@ import unittest
 import xml.etree.ElementTree as ET
 import zipfile
 
+import openpyxl
 from harness import read_rows, shared
 from traces import ReportCase, embedded_report, read_sheets
 
@@ -48,6 +49,13 @@ class RealTraces(ReportCase):
         self.assertRegex(answer, "^ORDERED.*1 edge\n")
         graph = self.render(self.succeed("export", run, "--dot", "-", "--task", edge["taskId"]).stdout)
         self.assertIn(f"t{edge['successors']}", [node["name"] for node in graph["objects"]])
+
+    def test_a_large_trace_becomes_a_workbook(self):
+        run, book = self.copy(TRACES / "model_qwen3_gated_delta"), self.scratch / "run.xlsx"
+        self.succeed("export", run, "--xlsx", book)
+        rows = {sheet.title: sheet.max_row - 1 for sheet in openpyxl.load_workbook(book, read_only=True)}
+        for path in [run / "dyn_topo.txt", *run.glob("*/*.csv")]:
+            self.assertEqual(rows[path.stem], len(read_rows(path)))
 
     def test_hashes_tails_and_names_in_the_workbook(self):
         run, book = TRACES / "stencil", self.scratch / "run.xlsx"
