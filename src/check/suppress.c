@@ -5,13 +5,19 @@
 
 enum { ANY = -2 };
 
-/* An empty field, or *, matches anything. */
-struct suppression {
+/* An empty field, or *, matches anything: a number is then ANY, and a name is empty. */
+struct pattern {
     int64_t rule, slot;
     const char *tensor, *function;
+};
+
+/* Kept by their patterns, since a pasted report may have as many rows as there are findings. */
+struct suppression {
     const char *path;
     uint32_t line;
     bool was_used;
+    char *key, *sought; /* the first suppression lends `sought` to every search */
+    UT_hash_handle hh;
 };
 
 struct reading {
@@ -19,50 +25,66 @@ struct reading {
     const char *path;
 };
 
-static const char *pattern_in(const struct csv_row *row, int column)
+static void write_key(char **key, struct pattern pattern)
 {
-    const char *text = row->values[column].text;
-    return *text && strcmp(text, "*") != 0 ? mem_printf("%s", text) : NULL;
+    text_reset(key);
+    text_add_bytes(key, (const char *)&pattern.rule, sizeof pattern.rule);
+    text_add_bytes(key, (const char *)&pattern.slot, sizeof pattern.slot);
+    text_add_bytes(key, pattern.tensor, strlen(pattern.tensor) + 1);
+    text_add(key, pattern.function);
 }
 
-static bool same_pattern(const char *a, const char *b)
+static struct suppression *find(struct suppression *suppressions, struct pattern pattern)
 {
-    return a && b ? !strcmp(a, b) : a == b;
+    struct suppression *found = NULL;
+    if (suppressions) {
+        write_key(&suppressions->sought, pattern);
+        HASH_FIND(hh, suppressions, suppressions->sought, arrlenu(suppressions->sought), found);
+    }
+    return found;
+}
+
+static const char *name_in(const struct csv_row *row, int column)
+{
+    return strcmp(row->values[column].text, "*") != 0 ? row->values[column].text : "";
+}
+
+static bool convert(struct csv_row *row, int column, struct column type, int64_t *number)
+{
+    const char *text = name_in(row, column);
+    struct csv_value value = {.number = ANY};
+    enum field_fault fault = *text ? convert_field(&type, text, strlen(text), &value) : FIELD_OK;
+    if (fault != FIELD_OK)
+        csv_reject(row, column, "%s", explain_field_fault(fault, &type, text, strlen(text)));
+    *number = value.number;
+    return fault == FIELD_OK;
 }
 
 static void take_row(struct csv_row *row)
 {
     struct reading *reading = row->context;
-    struct suppression added = {ANY,
-                                row->values[REPORT_SLOT].number,
-                                pattern_in(row, REPORT_TENSOR),
-                                pattern_in(row, REPORT_FUNCTION),
-                                reading->path,
-                                row->line,
-                                false};
-    const char *rule = pattern_in(row, REPORT_RULE);
-    const struct column rules = {COLUMN_WORD, .words = dv_rule_words};
-    if (rule && convert_word(rules.words, rule, &added.rule) != FIELD_OK) {
-        csv_reject(row, REPORT_RULE, "%s", explain_field_fault(FIELD_MALFORMED, &rules, rule, strlen(rule)));
+    struct pattern pattern = {.tensor = name_in(row, REPORT_TENSOR), .function = name_in(row, REPORT_FUNCTION)};
+    if (!convert(row, REPORT_RULE, (struct column){COLUMN_WORD, .words = dv_rule_words}, &pattern.rule) ||
+        !convert(row, REPORT_SLOT, (struct column){COLUMN_INTEGER, .min = NO_SLOT, .max = INT32_MAX}, &pattern.slot))
         return;
-    }
-    if (!rule && !added.tensor && !added.function && added.slot == ANY) {
+    if (pattern.rule == ANY && pattern.slot == ANY && !*pattern.tensor && !*pattern.function) {
         csv_reject(row, REPORT_RULE, "the row names no rule, slot, tensor or function, so it would silence everything");
         return;
     }
     /* A pasted report repeats a row for each instance of a fault. */
-    FOR_EACH (known, reading->suppressions)
-        if (known->rule == added.rule && known->slot == added.slot && same_pattern(known->tensor, added.tensor) &&
-            same_pattern(known->function, added.function))
-            return;
-    arrput(reading->suppressions, added);
+    if (find(reading->suppressions, pattern))
+        return;
+    struct suppression *added = NEW_ZEROED(struct suppression, 1);
+    *added = (struct suppression){reading->path, row->line};
+    write_key(&added->key, pattern);
+    HASH_ADD_KEYPTR(hh, reading->suppressions, added->key, arrlenu(added->key), added);
 }
 
 struct suppression *read_suppressions(const char *const *paths)
 {
     static const struct column columns[MAX_COLUMNS] = {
         [REPORT_RULE] = {COLUMN_TEXT, .may_be_empty = true},
-        [REPORT_SLOT] = {COLUMN_INTEGER, true, NO_SLOT, INT32_MAX, .fallback = ANY},
+        [REPORT_SLOT] = {COLUMN_TEXT, .optional = true},
         [REPORT_TENSOR] = {COLUMN_TEXT, .may_be_empty = true},
         [REPORT_FUNCTION] = {COLUMN_TEXT, .may_be_empty = true},
     };
@@ -77,37 +99,47 @@ struct suppression *read_suppressions(const char *const *paths)
     return reading.suppressions;
 }
 
-static bool task_matches(const struct trace *trace, const char *function, size_t batch, int64_t task)
+/* Tries the pattern with each choice of its rule, slot and tensor left open. */
+static bool use_matches(struct suppression *suppressions, struct pattern exact)
 {
-    char name[MADE_UP_NAME_SIZE];
-    return task != NO_TASK && (!strcmp(function, function_called(trace, batch, task, name)) ||
-                               !strcmp(function, label_of(trace, batch, task)));
+    enum { OPEN_RULE = 1, OPEN_SLOT = 2, OPEN_TENSOR = 4, CHOICES = 8 };
+    bool matched = false;
+    for (unsigned open = 0; open < CHOICES; open++) {
+        struct suppression *found = find(
+            suppressions, (struct pattern){open & OPEN_RULE ? ANY : exact.rule, open & OPEN_SLOT ? ANY : exact.slot,
+                                           open & OPEN_TENSOR ? "" : exact.tensor, exact.function});
+        if (found)
+            matched = found->was_used = true;
+    }
+    return matched;
 }
 
-static bool matches(const struct trace *trace, const struct suppression *suppression, const struct finding *finding)
+static void add_task_names(const struct trace *trace, size_t batch, int64_t task, const char *names[2],
+                           char made_up[MADE_UP_NAME_SIZE])
 {
-    char name[MADE_UP_NAME_SIZE];
-    const char *function = suppression->function;
-    return (suppression->rule == ANY || suppression->rule == finding->rule) &&
-           (suppression->slot == ANY || suppression->slot == finding->slot) &&
-           (!suppression->tensor || !strcmp(suppression->tensor, finding_tensor(trace, finding))) &&
-           (!function || !strcmp(function, finding_function(trace, finding, name)) ||
-            task_matches(trace, function, finding->first_batch, first_task(finding)) ||
-            task_matches(trace, function, finding->batch, second_task(finding)));
+    names[0] = task != NO_TASK ? function_called(trace, batch, task, made_up) : "";
+    names[1] = task != NO_TASK ? label_of(trace, batch, task) : "";
 }
 
 bool is_suppressed(const struct trace *trace, struct suppression *suppressions, const struct finding *finding)
 {
-    bool suppressed = false;
-    FOR_EACH (suppression, suppressions)
-        if (matches(trace, suppression, finding))
-            suppressed = suppression->was_used = true;
+    if (!suppressions)
+        return false;
+    char made_up[3][MADE_UP_NAME_SIZE];
+    const char *functions[5] = {finding_function(trace, finding, made_up[0])};
+    add_task_names(trace, finding->first_batch, first_task(finding), &functions[1], made_up[1]);
+    add_task_names(trace, finding->batch, second_task(finding), &functions[3], made_up[2]);
+    struct pattern pattern = {finding->rule, finding->slot, finding_tensor(trace, finding), ""};
+    bool suppressed = use_matches(suppressions, pattern);
+    for (size_t i = 0; i < COUNT_OF(functions); i++)
+        if (*(pattern.function = functions[i]))
+            suppressed |= use_matches(suppressions, pattern);
     return suppressed;
 }
 
 void note_unused_suppressions(const struct suppression *suppressions, const char ***notes)
 {
-    FOR_EACH (suppression, suppressions)
+    for (const struct suppression *suppression = suppressions; suppression; suppression = suppression->hh.next)
         if (!suppression->was_used)
             arrput(*notes, mem_printf("%s:%u: this suppression matches nothing", suppression->path, suppression->line));
 }

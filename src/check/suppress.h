@@ -4,7 +4,7 @@
 
 #include "check/finding.h"
 
-/* An stb_ds array, from a list of files that ends with NULL. Fails if one is unusable. */
+/* A table, from a list of files that ends with NULL. Fails if one is unusable. */
 struct suppression *read_suppressions(const char *const *paths);
 bool is_suppressed(const struct trace *trace, struct suppression *suppressions, const struct finding *finding);
 void note_unused_suppressions(const struct suppression *suppressions, const char ***notes);

@@ -29,8 +29,9 @@ static size_t decode(const char *string, wchar_t *character)
 
 static bool steers_terminal(wchar_t character)
 {
-    return character < 0x20 || (character >= 0x7F && character < 0xA0) ||
-           (character >= 0x2028 && character <= 0x202E) || (character >= 0x2066 && character <= 0x2069);
+    return character < 0x20 || (character >= 0x7F && character < 0xA0) || character == 0x061C || character == 0x200E ||
+           character == 0x200F || (character >= 0x2028 && character <= 0x202E) ||
+           (character >= 0x2066 && character <= 0x2069);
 }
 
 static void add_escaped(char **text, const char *string, bool for_terminal)

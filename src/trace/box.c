@@ -5,12 +5,31 @@
 
 enum { BYTE_BITS = 8, MAX_PHASES = 256 };
 
-bool size_box_elements(struct box *box, uint64_t tensor_bytes)
+/* 0 if there are none, or too many to count. */
+static uint64_t count_elements(const struct box *box)
 {
     uint64_t elements = 1;
     for (size_t d = 0; d < box->rank; d++)
         if (box->raw_shape[d] <= 0 || __builtin_mul_overflow(elements, (uint64_t)box->raw_shape[d], &elements))
+            return 0;
+    return elements;
+}
+
+bool tensor_misfits(const struct box *box, uint64_t tensor_bytes)
+{
+    static const unsigned packed_bits[] = {1, 2, 4, 6};
+    uint64_t elements = count_elements(box);
+    for (size_t i = 0; i < COUNT_OF(packed_bits); i++)
+        if (((__uint128_t)elements * packed_bits[i] + BYTE_BITS - 1) / BYTE_BITS == tensor_bytes)
             return false;
+    return elements > 0 && elements < INT64_MAX && (tensor_bytes == 0 || tensor_bytes % elements != 0);
+}
+
+bool size_box_elements(struct box *box, uint64_t tensor_bytes)
+{
+    uint64_t elements = count_elements(box);
+    if (!elements)
+        return false;
     box->element_bytes = tensor_bytes / elements;
     box->element_bits = box->element_bytes ? 0 : (unsigned)((__uint128_t)tensor_bytes * BYTE_BITS / elements);
     return box->element_bytes || box->element_bits;

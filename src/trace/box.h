@@ -16,6 +16,8 @@ struct box {
 
 /* Sets the element size from the tensor's size, rounded down since allocations are padded. False if under one bit. */
 bool size_box_elements(struct box *box, uint64_t tensor_bytes);
+/* True if the tensor has that size with no type of element: neither whole bytes, nor 1, 2, 4 or 6 bits. */
+bool tensor_misfits(const struct box *box, uint64_t tensor_bytes);
 bool box_is_empty(const struct box *box);
 bool box_is_inside(const struct box *box);
 bool box_is_whole(const struct box *box);

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { SHOWN_BYTES = 40, MAX_HEX_DIGITS = 16 };
+enum { SHOWN_BYTES = 40, MAX_HEX_DIGITS = 16, SPREADSHEET_CELL_BYTES = 32000 };
 
 static char ascii_lower(char letter)
 {
@@ -74,7 +74,7 @@ enum field_fault convert_list(const struct column *column, const char *text, con
     return text == closing ? FIELD_OK : FIELD_MALFORMED;
 }
 
-static bool is_scientific(const char *text)
+bool is_scientific(const char *text)
 {
     const char *exponent = text + strspn(text, "-0123456789.,");
     return exponent != text && (*exponent == 'E' || *exponent == 'e') && exponent[1] &&
@@ -92,8 +92,7 @@ static void add_expectation(char **message, const struct column *column, const c
     } else if (column->type == COLUMN_LIST || column->type == COLUMN_RANGES) {
         text_add(message, "is not a list of whole numbers such as [0;1;2]");
     } else if (is_scientific(text)) {
-        text_add(message, "is in scientific notation: a spreadsheet rounded it and its digits are lost; check the "
-                          "original file, or import this column as text before saving");
+        text_add(message, "is in scientific notation: " ROUNDED_BY_SPREADSHEET);
     } else {
         text_add(message, "is not a whole number in plain digits");
     }
@@ -109,6 +108,9 @@ const char *explain_field_fault(enum field_fault fault, const struct column *col
         text_printf(&message, "is outside the limits %" PRId64 " to %" PRId64, column->min, column->max);
     else if (fault == FIELD_TOO_MANY)
         text_printf(&message, "is past the limit of %u dimensions", column->max_items);
+    else if (fault == FIELD_UNCLOSED && length > SPREADSHEET_CELL_BYTES)
+        text_add(&message,
+                 "has no closing ]; a spreadsheet cuts a cell at 32,767 characters, so check the original file");
     else if (fault == FIELD_UNCLOSED)
         text_add(&message, "has no closing ]; in a file separated by semicolons, lists need quotes");
     else

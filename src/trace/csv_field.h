@@ -5,10 +5,17 @@
 #include "base/text.h"
 #include "trace/csv_reader.h"
 
+#define ROUNDED_BY_SPREADSHEET                                                                                         \
+    "a spreadsheet rounded it and its digits are lost; check the original file, or import this column as text before " \
+    "saving"
+
 enum field_fault { FIELD_OK, FIELD_MALFORMED, FIELD_OUT_OF_RANGE, FIELD_TOO_MANY, FIELD_UNCLOSED };
 
 /* Says what is wrong with the text, and where a spreadsheet is to blame, the way out. */
 const char *explain_field_fault(enum field_fault fault, const struct column *column, const char *text, size_t length);
+
+/* Such as 9.39342E+13. */
+bool is_scientific(const char *text);
 
 enum field_fault convert_word(const char *const *words, const char *text, int64_t *number);
 enum field_fault convert_list(const struct column *column, const char *text, const char *end, int64_t **items);

@@ -10,7 +10,7 @@ struct search {
     size_t filled_fields, numeric_fields;
     int repeated;
     bool row_ended;
-    uint32_t line, filled_rows, data_line;
+    uint32_t filled_rows, data_line;
     uint64_t best_present; /* of the row most like a header */
     uint32_t best_line;
 };
@@ -28,7 +28,13 @@ static bool starts_with(const char *bytes, size_t size, const char *mark)
     return size >= strlen(mark) && memcmp(bytes, mark, strlen(mark)) == 0;
 }
 
-static void refuse_other_formats(const char *path, const char *bytes, size_t size)
+size_t byte_order_mark_size(const char *bytes, size_t size)
+{
+    static const char mark[] = "\xEF\xBB\xBF";
+    return starts_with(bytes, size, mark) ? strlen(mark) : 0;
+}
+
+void refuse_other_formats(const char *path, const char *bytes, size_t size)
 {
     if (starts_with(bytes, size, "PK\3\4") || starts_with(bytes, size, "\xD0\xCF\x11\xE0"))
         fail("%s:1: this is a workbook, not CSV text; save it from the spreadsheet as \"CSV UTF-8\"", path);
@@ -60,6 +66,8 @@ static void take_field(void *bytes, size_t length, void *context)
                 search->repeated = (int)i;
         }
         search->header.present |= UINT64_C(1) << i;
+        if (search->job->columns[i].type != COLUMN_TAIL)
+            search->header.whole_row_fields = arrlenu(search->header.field_columns) + 1;
     }
     arrput(search->header.field_columns, column);
     search->filled_fields += length > 0;
@@ -83,16 +91,17 @@ static void pass_over_row(struct search *search)
     struct csv_header *header = &search->header;
     if (__builtin_popcountll(header->present) > __builtin_popcountll(search->best_present)) {
         search->best_present = header->present;
-        search->best_line = search->line;
+        search->best_line = header->line;
     }
     size_t fields_of_data = (size_t)GREATER(2, __builtin_popcountll(header->required));
     if (search->numeric_fields && search->filled_fields >= fields_of_data && !search->data_line)
-        search->data_line = search->line;
+        search->data_line = header->line;
     search->filled_rows += search->filled_fields > 0;
     search->filled_fields = search->numeric_fields = 0;
     search->repeated = FIELD_IGNORED;
     search->row_ended = false;
-    header->present = 0;
+    header->present = header->whole_row_fields = 0;
+    header->line = header->next_line;
     arrclear(header->field_columns);
 }
 
@@ -102,11 +111,14 @@ static bool search_with(struct search *search, unsigned char separator, const ch
     struct csv_parser parser;
     start_csv_parser(&parser, 0, separator);
     search->filled_rows = search->data_line = 0;
-    for (search->line = 1; start < size && !header->found; search->line++) {
-        const char *line_end = memchr(bytes + start, header->line_break, size - start);
-        size_t length = line_end ? (size_t)(line_end + 1 - bytes) - start : size - start;
-        csv_parse(&parser, bytes + start, length, take_field, end_row, search);
-        if ((start += length) == size)
+    header->line = header->next_line = 1;
+    while (start < size && !header->found) {
+        size_t end = start + 1;
+        while (end < size && bytes[end - 1] != '\n' && bytes[end - 1] != '\r')
+            end++;
+        csv_parse(&parser, bytes + start, end - start, take_field, end_row, search);
+        header->next_line += bytes[end - 1] == (char)header->line_break;
+        if ((start = end) == size)
             csv_fini(&parser, take_field, end_row, search);
         header->found = search->row_ended && is_header(header);
         if (search->row_ended && !header->found)
@@ -115,7 +127,6 @@ static bool search_with(struct search *search, unsigned char separator, const ch
     csv_free(&parser);
     header->separator = separator;
     header->size = start;
-    header->next_line = search->line;
     return header->found;
 }
 
@@ -124,29 +135,46 @@ static bool is_tail(const struct csv_job *job, int8_t column)
     return column >= 0 && job->columns[column].type == COLUMN_TAIL;
 }
 
-/* Unnamed fields after the tail's first belong to it, even if a spreadsheet user moved that first one. */
+static bool columns_are_in_order(const struct csv_header *header)
+{
+    int8_t last = 0;
+    FOR_EACH (column, header->field_columns) {
+        if (*column >= 0 && *column < last)
+            return false;
+        last = GREATER(last, *column);
+    }
+    return true;
+}
+
+static size_t count_mingled_columns(const struct csv_header *header)
+{
+    size_t count = arrlenu(header->field_columns), end = header->tail_field + 1;
+    while (end < count && header->field_columns[end] == FIELD_IGNORED)
+        end++;
+    return end == count || header->field_columns[end] == FIELD_UNNAMED ? end - header->tail_field - 1 : 0;
+}
+
+/* In a file with a tail, unnamed fields belong to it, wherever a spreadsheet user has moved them. */
 static void assign_unnamed_fields(const struct csv_job *job, struct csv_header *header)
 {
+    int8_t *columns = header->field_columns;
+    size_t count = arrlenu(columns);
     header->beyond = FIELD_EXTRA;
-    bool has_tail = false;
-    FOR_EACH (column, header->field_columns)
-        has_tail |= is_tail(job, *column);
-    for (size_t i = 0, count = arrlenu(header->field_columns); i < count; i++) {
-        int8_t *column = &header->field_columns[i];
-        if (*column == FIELD_UNNAMED) {
-            /* An unnamed first column is the row number that data frames add. */
-            *column = (int8_t)(i > 0 && has_tail ? header->beyond : FIELD_IGNORED);
-        } else if (is_tail(job, *column)) {
-            header->beyond = *column;
-            size_t added = 0;
-            while (i + 1 + added < count && column[1 + added] == FIELD_IGNORED)
-                added++;
-            header->tail_is_hemmed_in = added > 0 && (i + 1 + added == count || column[1 + added] == FIELD_UNNAMED);
-            if (header->tail_is_hemmed_in) {
-                memset(column, *column, count - i);
-                return;
-            }
-        }
+    for (size_t i = 0; i < count; i++)
+        if (is_tail(job, columns[i]))
+            header->beyond = columns[header->tail_field = i];
+    bool has_tail = header->beyond >= 0;
+    if (has_tail)
+        header->mingled_columns = count_mingled_columns(header);
+    /* Data frames put their row numbers in front, and leave the other columns where they were. */
+    if (columns[0] == FIELD_UNNAMED && columns_are_in_order(header))
+        columns[0] = FIELD_IGNORED;
+    for (size_t i = 0; i < count; i++) {
+        bool is_mingled = i > header->tail_field && i <= header->tail_field + header->mingled_columns;
+        if (columns[i] != FIELD_UNNAMED && !is_mingled)
+            continue;
+        columns[i] = (int8_t)(has_tail ? header->beyond : FIELD_IGNORED);
+        header->tail_is_shuffled |= i < header->tail_field;
     }
 }
 
@@ -179,11 +207,10 @@ struct csv_header find_csv_header(const struct csv_job *job, const char *bytes, 
     struct csv_header *header = &search.header;
     header->line_break = line_break_of(bytes, size);
     for (size_t i = 0; i < job->format->column_count; i++)
-        if (job->columns[i].type != COLUMN_UNUSED && !job->columns[i].optional)
+        if (job->columns[i].type != COLUMN_UNUSED && !job->columns[i].optional && !job->columns[i].may_be_absent)
             header->required |= UINT64_C(1) << i;
 
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    size_t start = starts_with(bytes, size, byte_order_mark) ? strlen(byte_order_mark) : 0;
+    size_t start = byte_order_mark_size(bytes, size);
     for (const char *separator = ",;\t|"; *separator; separator++)
         if (search_with(&search, (unsigned char)*separator, bytes, start, size))
             break;
@@ -195,9 +222,9 @@ struct csv_header find_csv_header(const struct csv_job *job, const char *bytes, 
     }
     if (search.data_line)
         fail("%s:%u: a row of data stands above the header on line %u; move the header back to the top", job->path,
-             search.data_line, search.line - 1);
+             search.data_line, header->line);
     if (search.repeated >= 0)
-        fail("%s:%u: column %s: the header has it twice", job->path, search.line - 1,
+        fail("%s:%u: column %s: the header has it twice", job->path, header->line,
              job->format->columns[search.repeated]);
     assign_unnamed_fields(job, header);
     return *header;

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { BLOCK_BYTES = 256 << 10, BLOCKS_PER_JOB = 2, MAX_READING_JOBS = 16 };
+enum { BLOCK_BYTES = 256 << 10, BLOCKS_PER_JOB = 2, MAX_READING_JOBS = 16, SURE_PADDING = 64 };
 
 struct block {
     struct reading *reading;
@@ -33,7 +33,8 @@ struct reading {
     const char *carried; /* the start of a row that the last block ended within */
     size_t carried_size, bytes_read, blocks_taken;
     uint64_t line;
-    bool input_ended;
+    char last_bytes[2];
+    bool input_ended, reached_padding;
 
     pthread_mutex_t output_lock;
     pthread_cond_t block_merged;
@@ -43,16 +44,31 @@ struct reading {
     const char *failure;
 };
 
+static bool is_blank(const char *bytes, size_t size)
+{
+    return size > 0 && bytes[0] == '\n' && memcmp(bytes, bytes + 1, size - 1) == 0;
+}
+
+/* A recorder that still runs writes its rows over blank lines. Reading on past those would skip the rows between. */
+static void note_ending(struct reading *reading, const char *end, size_t count)
+{
+    reading->last_bytes[0] = *(count > 1 ? end - 2 : &reading->last_bytes[1]);
+    reading->last_bytes[1] = end[-1];
+    reading->reached_padding = reading->job->may_be_torn == TORN_LAST_LINES && count >= SURE_PADDING &&
+                               is_blank(end - SURE_PADDING, SURE_PADDING);
+}
+
 static size_t read_fully(struct reading *reading, char *bytes, size_t wanted)
 {
     size_t size = 0;
-    while (size < wanted) {
+    while (size < wanted && !reading->reached_padding) {
         ssize_t count = read(reading->descriptor, bytes + size, wanted - size);
         if (count == 0)
             break;
         if (count < 0 && errno != EINTR)
             fail("%s: %s", reading->job->path, strerror(errno));
-        size += count > 0 ? (size_t)count : 0;
+        if (count > 0)
+            note_ending(reading, bytes + (size += (size_t)count), (size_t)count);
     }
     reading->bytes_read += size;
     report_progress(reading->job->format->name, reading->bytes_read, reading->file_size);
@@ -149,7 +165,6 @@ static void merge_block(void *context)
     if (is_fatal(reading->problem, reading->job))
         fail("%s", reading->problem.message);
     reading->outcome.rows += block->rows.good_rows;
-    reading->outcome.unterminated |= block->rows.unterminated;
     if (reading->job->merge)
         reading->job->merge(block->rows.row.part, reading->job->context);
 }
@@ -201,27 +216,23 @@ static void read_blocks(void *context, size_t index, unsigned worker)
     }
 }
 
-static bool is_blank(const char *bytes, size_t size)
-{
-    return size > 0 && bytes[0] == '\n' && memcmp(bytes, bytes + 1, size - 1) == 0;
-}
-
 static void read_open_file(void *context)
 {
     struct reading *reading = context;
     const struct csv_job *job = reading->job;
     char *start = NEW_ARRAY(char, BLOCK_BYTES);
-    size_t size;
-    while (is_blank(start, size = read_fully(reading, start, BLOCK_BYTES)))
-        reading->line += size;
+    size_t size = read_fully(reading, start, BLOCK_BYTES);
     reading->header = find_csv_header(job, start, size);
+    if (reading->header.size == BLOCK_BYTES && !reading->reached_padding)
+        fail("%s:1: the header does not end within the limit of %d KiB", job->path, BLOCK_BYTES >> 10);
+    reading->outcome.header_line = reading->header.line;
     reading->outcome.empty = !reading->header.found;
     reading->outcome.columns = reading->header.present;
 
     if (reading->header.found) {
         reading->carried = start + reading->header.size;
         reading->carried_size = size - reading->header.size;
-        reading->line += reading->header.next_line;
+        reading->line = reading->header.next_line;
         size_t jobs = job->merge ? LESSER(job->jobs, reading->file_size / BLOCK_BYTES + 1) : 1;
         jobs = GREATER(1, LESSER(jobs, MAX_READING_JOBS));
         reading->block_count = jobs == 1 ? 1 : jobs * BLOCKS_PER_JOB;
@@ -231,6 +242,8 @@ static void read_open_file(void *context)
     if (reading->failure)
         fail("%s", reading->failure);
     reading->outcome.torn = reading->problem.message != NULL;
+    reading->outcome.unterminated = reading->last_bytes[1] != '\n' && reading->last_bytes[1] != '\r';
+    reading->outcome.padded = is_blank(reading->last_bytes, sizeof reading->last_bytes);
 
     for (size_t i = 0; i < reading->block_count; i++) {
         csv_rows_free(&reading->blocks[i].rows);

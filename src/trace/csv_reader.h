@@ -26,6 +26,7 @@ struct column {
     const char *const *words;
     uint32_t max_items; /* 0 for no limit */
     bool may_be_empty;  /* like `optional`, but the header must have it */
+    bool may_be_absent; /* like `optional`, but if the header has it, so must every row */
 };
 
 struct csv_value {
@@ -41,6 +42,7 @@ struct csv_row {
     const struct csv_value *values; /* by the file's column enum */
     uint64_t given;                 /* a bit for each column whose field is not empty */
     uint32_t line;
+    bool tail_is_shuffled; /* its items are all there, but their order is lost */
     void *context;
     void *part; /* see csv_job.merge */
 };
@@ -67,8 +69,10 @@ struct csv_outcome {
     bool exists;
     bool empty;        /* not even a header */
     bool torn;         /* lines at the end were skipped */
-    bool unterminated; /* the last row has no line break */
-    uint64_t columns;  /* a bit for each column in the header */
+    bool unterminated; /* the last line has no line break */
+    bool padded;       /* it ends in a blank line, as a file does that the recorder has not closed */
+    uint32_t header_line;
+    uint64_t columns; /* a bit for each column in the header */
     uint64_t rows;
 };
 

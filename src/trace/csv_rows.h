@@ -8,6 +8,7 @@
 struct csv_problem {
     const char *message; /* NULL if there is none */
     enum torn_policy excused_by;
+    uint32_t later_rows; /* that were bad too */
 };
 
 struct csv_rows;
@@ -30,16 +31,19 @@ struct csv_rows {
     const struct csv_header *header;
     struct csv_parser parser;
     struct csv_value values[MAX_COLUMNS];
-    uint64_t optional, given_at_problem;
+    uint64_t optional, needed, given_at_problem;
     size_t field_count;
     uint32_t line;
-    bool quoted, row_is_bad, row_repeats_header, tail_has_note;
+    bool quoted, row_is_bad, row_repeats_header;
     struct csv_problem row_problem;
+    struct loose_tail {
+        size_t notes; /* fields that are no numbers */
+        bool named_field_has_item;
+    } tail;
 
     /* Of the whole stretch. */
     struct csv_problem problem;
     uint64_t good_rows;
-    bool unterminated;
 };
 
 void csv_rows_init(struct csv_rows *rows, const struct csv_job *job, const struct csv_header *header);

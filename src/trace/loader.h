@@ -5,6 +5,11 @@
 #include "trace/columns.h"
 #include "trace/trace.h"
 
+#include <stdatomic.h>
+
+enum info_key { KEY_FORMAT, KEY_CLOSED, KEY_DROPPED, KEY_CELL_ROWS, KEY_MEMORY_ROWS, KEY_EDGE_ROWS, INFO_KEY_COUNT };
+enum { NOT_STATED = -1 };
+
 struct loader {
     struct trace *trace;
     bool is_pypto, by_launch;
@@ -17,12 +22,15 @@ struct loader {
     size_t rows_without_task, tasks_without_rows;
 
     /* From trace_info.csv. */
-    bool is_closed;
-    int64_t dropped_rows, cell_rows, memory_rows, edge_rows;
+    int64_t info[INFO_KEY_COUNT]; /* NOT_STATED where it lacks the key */
+    uint32_t first_cut_seq;       /* the batch from which on a copy that was cut short may lack rows */
 
     struct function *functions; /* from static_topo.csv */
     struct bad_stitch *bad_stitches;
     const char **torn_files;
+    struct csv_outcome static_file;
+    int32_t last_static_key, last_static_op; /* of its last row */
+    atomic_bool static_topo_is_cut;
     bool has_static_topo, launches_are_mixed;
 };
 
@@ -34,10 +42,16 @@ struct part {
     uint64_t *views;
     uint32_t view_cache[VIEW_CACHE_SIZE];
     const char **edge_kinds;
-    bool *seen_successors;
+    uint32_t *seen_successors;
     struct bad_stitch *bad_stitches;
     bool has_unsized_elements;
 };
+
+/* For uthash, which goes by the low bits: ids that differ only in their high ones must not share a bucket. */
+static inline unsigned hash_of_id(int32_t id)
+{
+    return (unsigned)((uint32_t)id * UINT64_C(0x9E3779B97F4A7C15) >> 32);
+}
 
 /* Reads a file in order, with the loader as the rows' context. */
 struct csv_outcome read_small_file(struct loader *loader, const struct file_format *format,
@@ -54,11 +68,14 @@ void name_function(struct trace *trace, int32_t key, const char *name);
 void add_instance(struct part *part, uint64_t id_prefix, int64_t key);
 
 void read_info(struct loader *loader);
+void look_for_cut_files(struct loader *loader);
 void judge_completeness(struct loader *loader);
 void read_slots(struct loader *loader);
 void read_edges(struct loader *loader);
 uint64_t edge_kind_number(struct trace *trace, const char *word);
 void merge_edges(struct trace *trace, struct part *part);
+/* Fails if giving them to every batch would take too long. */
+void tidy_shared_edges(struct trace *trace);
 void read_launches(struct loader *loader, bool with_streams);
 /* Frees the launches too. Only findings need their streams, so those are read with the names. */
 void find_duplicate_launches(struct trace *trace);
@@ -76,6 +93,7 @@ void merge_bad_stitches(struct loader *loader, struct part *part);
 void read_pypto_graph(struct loader *loader);
 void settle_pypto_launches(struct loader *loader);
 void interpret_pypto_accesses(struct loader *loader);
+void read_pypto_overview(struct loader *loader);
 void judge_pypto_completeness(struct loader *loader);
 
 #endif

@@ -24,7 +24,7 @@ struct names {
 static struct function_name *find_function_name(const struct trace *trace, int32_t key)
 {
     struct function_name *entry;
-    HASH_FIND_BYHASHVALUE(hh, trace->function_names, &key, sizeof key, (unsigned)key, entry);
+    HASH_FIND_BYHASHVALUE(hh, trace->function_names, &key, sizeof key, hash_of_id(key), entry);
     return entry;
 }
 
@@ -37,7 +37,7 @@ void name_function(struct trace *trace, int32_t key, const char *name)
     if (!entry) {
         entry = NEW_ZEROED(struct function_name, 1);
         entry->key = key;
-        HASH_ADD_BYHASHVALUE(hh, trace->function_names, key, sizeof key, (unsigned)key, entry);
+        HASH_ADD_BYHASHVALUE(hh, trace->function_names, key, sizeof key, hash_of_id(key), entry);
     }
     entry->name = mem_printf("%s", name);
 }
@@ -144,6 +144,27 @@ static void read_name_files(struct loader *loader)
     read_small_file(loader, &dv_tensor_file, arguments, take_argument_row);
 }
 
+static int compare_labels(const struct task_label *a, const struct task_label *b)
+{
+    int order = strcmp(a->text, b->text);
+    if (!order)
+        order = strcmp(a->file, b->file);
+    return order ? order : COMPARE(a->line, b->line);
+}
+
+/* Of a task's labels the same one is found, however the rows are sorted. */
+static void settle_labels(struct table *labels, size_t batch_count)
+{
+    for (size_t batch = 0; labels->row_count && batch < batch_count; batch++) {
+        struct task_label *found = table_rows(labels, batch);
+        FOR_EACH_ROW (struct task_label, label, labels, batch)
+            if (label->task != found->task)
+                found = label;
+            else if (label != found && compare_labels(label, found) < 0)
+                *found = *label;
+    }
+}
+
 void trace_load_names(struct trace *trace)
 {
     if (trace->names)
@@ -157,6 +178,8 @@ void trace_load_names(struct trace *trace)
         table_group(tables[i], trace->loader->by_launch, &trace->batch_keys);
         table_sort(tables[i], arrlenu(trace->batches));
     }
+    settle_labels(&names->labels, arrlenu(trace->batches));
+    settle_labels(&names->operators, arrlenu(trace->batches));
     sort_records(names->ranges, arrlenu(names->ranges), sizeof *names->ranges, leading_key, NULL);
 }
 

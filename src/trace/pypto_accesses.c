@@ -74,6 +74,12 @@ static bool is_whole_shared_tensor(const struct access *access)
     return access->whole_tensor && access->location != LOCATION_LOCAL && !access->touches_nothing;
 }
 
+/* Rows of one task on one allocation share it, and few others do. */
+static uint64_t update_key(const struct trace *trace, const struct access *access)
+{
+    return access_allocation(trace, access).begin + access->task * UINT64_C(0x9E3779B97F4A7C15);
+}
+
 /* An indexed update logs a read and a write of the whole tensor; the write alone stands for both. */
 static void drop_reads_of_updates(const struct trace *trace, size_t batch, struct keyed *writes)
 {
@@ -82,9 +88,12 @@ static void drop_reads_of_updates(const struct trace *trace, size_t batch, struc
     FOR_EACH_ROW (struct access, read, &trace->memory, batch) {
         if (read->kind != ACCESS_READ || !is_whole_shared_tensor(read))
             continue;
-        for (size_t i = lower_bound(writes, arrlenu(writes), sizeof *writes, read->task);
-             i < arrlenu(writes) && writes[i].key == read->task; i++)
-            read->touches_nothing |= same_allocation(trace, read, &accesses[writes[i].index]);
+        uint64_t key = update_key(trace, read);
+        for (size_t i = lower_bound(writes, arrlenu(writes), sizeof *writes, key);
+             i < arrlenu(writes) && writes[i].key == key && !read->touches_nothing; i++) {
+            const struct access *write = &accesses[writes[i].index];
+            read->touches_nothing = write->task == read->task && same_allocation(trace, read, write);
+        }
     }
 }
 
@@ -103,7 +112,7 @@ static void interpret_memory(const struct trace *trace, size_t batch, struct tal
             continue;
         access->maybe_atomic = access->location != LOCATION_LOCAL;
         if (is_whole_shared_tensor(access))
-            arrput(tally->whole_writes, ((struct keyed){access->task, (uint32_t)(access - first), 0}));
+            arrput(tally->whole_writes, ((struct keyed){update_key(trace, access), (uint32_t)(access - first), 0}));
         if (access->location == LOCATION_OUTCAST && task->writes_fresh_slots && !task->writes_other_slots)
             note_fresh(tally, access_allocation(trace, access), task->fresh_slot);
     }

@@ -1,10 +1,6 @@
 /* What a run of PyPTO's may have left out. Only its graph is flushed, at the end of each batch. */
 #include "trace/loader.h"
 
-#include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
-
 static void ignore_row(struct csv_row *row)
 {
     (void)row;
@@ -17,37 +13,39 @@ static void look_for_torn_workspace_file(struct loader *loader)
     read_large_file(loader, &dv_workspace_file, columns, ignore_row);
 }
 
-static void read_parallelism(struct trace *trace)
+static bool has_task_past(const struct table *accesses, size_t batch, uint64_t task)
 {
-    const char *path = mem_printf("%s/" OVERVIEW_FILE, trace->dump_dir);
-    FILE *file = fopen(path, "re");
-    if (!file && errno != ENOENT && errno != ENOTDIR)
-        fail("%s: %s", path, strerror(errno));
-    if (!file)
-        return;
-    static const char key[] = "parallelism";
-    for (char line[256]; fgets(line, sizeof line, file);) {
-        const char *start = line + strspn(line, " \t\xEF\xBB\xBF");
-        if (strncasecmp(start, key, strlen(key)) != 0)
-            continue;
-        const char *sign = start + strlen(key) + strspn(start + strlen(key), " \t");
-        int64_t value = *sign == '=' ? strtoll(sign + 1, NULL, 10) : 0;
-        trace->parallelism = GREATER(trace->parallelism, value);
-    }
-    fclose(file);
+    FOR_EACH_ROW (const struct access, access, accesses, batch)
+        if (access->task > task)
+            return true;
+    return false;
 }
 
-/* A last row without a line break is whole if a spreadsheet saved it, and shows a cut by pointing nowhere. */
+/* Tasks are written in the order of their ids, so a cut takes the highest ones. A last row without a line break is
+ * whole if a spreadsheet saved it, and shows a cut by being wrong, or by edges to tasks that no other file rules out.
+ */
 static bool graph_is_cut(const struct loader *loader)
 {
     const struct trace *trace = loader->trace;
-    if (loader->topo_file.torn || !loader->topo_file.unterminated || !arrlenu(trace->batches))
+    if (loader->topo_file.torn || !arrlenu(trace->batches))
         return loader->topo_file.torn;
     size_t last = arrlenu(trace->batches) - 1;
+    uint64_t last_task = ((struct task *)table_rows(&trace->tasks, last))[table_count(&trace->tasks, last) - 1].id;
+    if (loader->rows_without_task &&
+        (loader->topo_file.unterminated || has_task_past(&trace->memory, last, last_task) ||
+         has_task_past(&trace->cells, last, last_task)))
+        return true;
+    if (!loader->topo_file.unterminated)
+        return false;
+    bool memory_lists_all_tasks = loader->memory_file.exists && !loader->tasks_without_rows;
     FOR_EACH_ROW (const struct edge, edge, &trace->edges, last)
-        if (!table_find(&trace->tasks, last, (uint64_t)edge->to))
+        if (!table_find(&trace->tasks, last, (uint64_t)edge->to) &&
+            (edge->from == (int64_t)last_task || !memory_lists_all_tasks))
             return true;
-    return loader->rows_without_task > 0;
+    FOR_EACH (remark, trace->remarks)
+        if (remark->rule == DEPV_RULE_STATIC_INTEGRITY && remark->batch == last && remark->second == (int64_t)last_task)
+            return true;
+    return false;
 }
 
 static void report_missing_rows(struct loader *loader, const char *headline)
@@ -61,7 +59,9 @@ void judge_pypto_completeness(struct loader *loader)
 {
     struct trace *trace = loader->trace;
     trace->may_hide_parallel_batches = true;
-    read_parallelism(trace);
+    read_pypto_overview(loader);
+    if (loader->static_topo_is_cut)
+        arrput(loader->torn_files, dv_static_file.name);
     look_for_torn_workspace_file(loader);
     if (loader->launches_are_mixed)
         doubt_all_batches(trace, DOUBT_MIXED_LAUNCHES);
@@ -72,7 +72,7 @@ void judge_pypto_completeness(struct loader *loader)
     }
 
     FOR_EACH (name, loader->torn_files)
-        report_missing_rows(loader, mem_printf("%s is empty or ends within a row", *name));
+        report_missing_rows(loader, mem_printf("%s is empty or was cut short", *name));
     if (loader->tasks_without_rows)
         report_missing_rows(loader, mem_printf("%s has no row for %zu of the tasks in %s", dv_memory_file.name,
                                                loader->tasks_without_rows, dv_topo_file.name));

@@ -85,8 +85,8 @@ void read_pypto_graph(struct loader *loader)
         [TOPO_TASK] = TASK_COLUMN,
         [TOPO_KEY] = KEY_COLUMN(false),
         [TOPO_CORE] = {COLUMN_INTEGER, .min = INT8_MIN, .max = INT8_MAX},
-        [TOPO_WRAP] = {COLUMN_INTEGER, true, NO_WRAP, INT64_MAX, .fallback = NO_WRAP},
-        [TOPO_STATIC_COUNT] = {COLUMN_INTEGER, true, 0, INT64_MAX},
+        [TOPO_WRAP] = {COLUMN_INTEGER, false, NO_WRAP, INT64_MAX, .fallback = NO_WRAP, .may_be_absent = true},
+        [TOPO_STATIC_COUNT] = {COLUMN_INTEGER, .max = INT64_MAX, .may_be_absent = true},
         [TOPO_SUCCESSORS] = {COLUMN_TAIL, .max = MAX_TASK_ID, .may_be_empty = true},
     };
     struct trace *trace = loader->trace;
@@ -94,7 +94,12 @@ void read_pypto_graph(struct loader *loader)
     loader->static_kind = edge_kind_number(trace, "static");
     loader->stitched_kind = edge_kind_number(trace, "stitched");
     loader->topo_file = read_large_file(loader, &dv_topo_file, columns, take_topo_row);
-    if (!(loader->topo_file.columns >> TOPO_STATIC_COUNT & 1) && shifts_by_old_width(&trace->tasks))
+    bool is_old_release = !(loader->topo_file.columns >> TOPO_STATIC_COUNT & 1);
+    if (!is_old_release && !(loader->topo_file.columns >> TOPO_WRAP & 1) && loader->topo_file.rows)
+        fail("%s:%u: column wrapId: the header has no such column, though every release that writes staticSuccCount "
+             "does",
+             trace_path(trace, &dv_topo_file), loader->topo_file.header_line);
+    if (is_old_release && shifts_by_old_width(&trace->tasks))
         trace->op_bits = OLD_OP_BITS;
     if (has_repeated_task(&trace->tasks)) {
         loader->by_launch = launches_are_intact(&trace->tasks);

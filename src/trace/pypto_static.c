@@ -4,6 +4,8 @@
 
 #include <inttypes.h>
 
+enum { SHOWN_SUCCESSORS = 32 };
+
 struct operation {
     uint64_t op_idx;
     uint32_t first_successor, successor_count;
@@ -30,7 +32,7 @@ struct bad_stitch {
 static struct function *find_function(const struct loader *loader, int32_t key)
 {
     struct function *function;
-    HASH_FIND_BYHASHVALUE(hh, loader->functions, &key, sizeof key, (unsigned)key, function);
+    HASH_FIND_BYHASHVALUE(hh, loader->functions, &key, sizeof key, hash_of_id(key), function);
     return function;
 }
 
@@ -52,8 +54,10 @@ static void take_static_row(struct csv_row *row)
     if (!function) {
         function = NEW_ZEROED(struct function, 1);
         function->key = key;
-        HASH_ADD_BYHASHVALUE(hh, loader->functions, key, sizeof key, (unsigned)key, function);
+        HASH_ADD_BYHASHVALUE(hh, loader->functions, key, sizeof key, hash_of_id(key), function);
     }
+    loader->last_static_key = key;
+    loader->last_static_op = (int32_t)values[STATIC_OP].number;
     name_function(loader->trace, key, values[STATIC_NAME].text);
     for (int column = STATIC_INCASTS; column <= STATIC_OUTCASTS; column++)
         FOR_EACH (slot, values[column].items)
@@ -81,8 +85,9 @@ void read_pypto_functions(struct loader *loader)
         [STATIC_OUTCASTS] = {COLUMN_LIST, .min = INT32_MIN, .max = INT32_MAX},
         [STATIC_SUCCESSORS] = {COLUMN_TAIL, .max = (1 << OP_BITS) - 1, .may_be_empty = true},
     };
-    struct csv_outcome file = read_small_file(loader, &dv_static_file, columns, take_static_row);
-    loader->has_static_topo = file.exists && !file.empty && !file.torn;
+    struct csv_outcome file = loader->static_file = read_small_file(loader, &dv_static_file, columns, take_static_row);
+    loader->has_static_topo = file.rows && !file.torn;
+    loader->static_topo_is_cut = file.exists && !file.empty && !file.torn && !file.rows;
     for (struct function *function = loader->functions; function; function = function->hh.next) {
         sort_records(function->operations, arrlenu(function->operations), sizeof(struct operation), leading_key, NULL);
         key_index_seal(&function->slots);
@@ -98,15 +103,15 @@ int32_t only_outcast(const struct loader *loader, int32_t key)
 
 /* True if each of the operation's successors is among the first `listed` of the task's, which then hold no other. */
 static bool successors_match(const struct function *function, const struct operation *operation,
-                             const struct csv_row *row, bool **seen)
+                             const struct csv_row *row, uint32_t **seen)
 {
     const int64_t *successors = row->values[TOPO_SUCCESSORS].items;
     size_t count = operation->successor_count, listed = arrlenu(successors), found = 0;
-    if (csv_given(row, TOPO_STATIC_COUNT)) {
-        if (row->values[TOPO_STATIC_COUNT].bits != count || listed < count)
-            return false;
+    bool is_counted = csv_given(row, TOPO_STATIC_COUNT);
+    if (listed < count || (is_counted && row->values[TOPO_STATIC_COUNT].bits != count))
+        return false;
+    if (is_counted && !row->tail_is_shuffled)
         listed = count;
-    }
     if (count == 0)
         return true;
     const uint64_t *expected = function->successors + operation->first_successor;
@@ -114,13 +119,24 @@ static bool successors_match(const struct function *function, const struct opera
     arrfill(*seen, count, 0);
     for (size_t i = 0; i < listed; i++) {
         uint64_t op_idx = (uint64_t)successors[i] - instance_start;
-        size_t place = lower_bound(expected, count, sizeof *expected, op_idx);
-        while (place < count && (*seen)[place])
-            place++;
-        if (place < count && expected[place] == op_idx)
-            found += (*seen)[place] = true;
+        size_t first = lower_bound(expected, count, sizeof *expected, op_idx);
+        size_t place = first < count ? first + (*seen)[first] : count;
+        if (place < count && expected[place] == op_idx) {
+            (*seen)[first]++;
+            found++;
+        }
     }
     return found == count;
+}
+
+/* A file without its last line break is whole if a spreadsheet saved it, and shows a cut by what it lacks. */
+static bool cut_explains(struct loader *loader, int32_t key, uint64_t op_idx)
+{
+    bool was_last = key == loader->last_static_key && op_idx == (uint64_t)loader->last_static_op;
+    if (!loader->static_file.unterminated || (!was_last && find_operation(find_function(loader, key), op_idx)))
+        return false;
+    loader->static_topo_is_cut = true;
+    return true;
 }
 
 void check_static_successors(const struct csv_row *row)
@@ -130,16 +146,17 @@ void check_static_successors(const struct csv_row *row)
     uint64_t op_idx = row->values[TOPO_TASK].bits & ((1 << OP_BITS) - 1);
     const struct function *function = find_function(loader, (int32_t)row->values[TOPO_KEY].number);
     const struct operation *operation = find_operation(function, op_idx);
-    if (operation && successors_match(function, operation, row, &part->seen_successors))
+    if ((operation && successors_match(function, operation, row, &part->seen_successors)) ||
+        cut_explains(row->context, (int32_t)row->values[TOPO_KEY].number, op_idx))
         return;
 
     char *headline = NULL;
     if (operation) {
         text_printf(&headline, "the task's compile-time successors differ from those in %s, which are operations [",
                     dv_static_file.name);
-        for (uint32_t i = 0; i < operation->successor_count; i++)
+        for (uint32_t i = 0; i < LESSER(operation->successor_count, SHOWN_SUCCESSORS); i++)
             text_printf(&headline, "%s%" PRIu64, i ? ";" : "", function->successors[operation->first_successor + i]);
-        text_add(&headline, "]");
+        text_add(&headline, operation->successor_count > SHOWN_SUCCESSORS ? ";...]" : "]");
     } else {
         text_printf(&headline, "the task's operation is not in %s", dv_static_file.name);
     }
@@ -150,11 +167,11 @@ void check_static_successors(const struct csv_row *row)
     add_remark(row, &dv_topo_file, remark);
 }
 
-static const char *fault_of_end(const struct loader *loader, int32_t key, int32_t op_idx, int32_t slot, bool needs_slot)
+static const char *fault_of_end(struct loader *loader, int32_t key, int32_t op_idx, int32_t slot, bool needs_slot)
 {
     const struct function *function = find_function(loader, key);
     if (!find_operation(function, (uint64_t)op_idx))
-        return "has no such operation";
+        return cut_explains(loader, key, (uint64_t)op_idx) ? NULL : "has no such operation";
     if (needs_slot && key_index_rank(&function->slots, (uint64_t)slot) == NO_RANK)
         return "lists that slot neither as incast nor as outcast";
     return NULL;
@@ -162,7 +179,7 @@ static const char *fault_of_end(const struct loader *loader, int32_t key, int32_
 
 static void take_stitch_row(struct csv_row *row)
 {
-    const struct loader *loader = row->context;
+    struct loader *loader = row->context;
     const struct csv_value *values = row->values;
     struct stitch stitch = {(int32_t)values[EDGE_SLOT].number, (int32_t)values[EDGE_FROM_KEY].number,
                             (int32_t)values[EDGE_FROM_OP].number, (int32_t)values[EDGE_TO_KEY].number,

@@ -1,12 +1,17 @@
 /* Cell rows and memory rows become accesses: one for each run of cells, and for each region of a view. */
 #include "base/text.h"
 #include "trace/box.h"
+#include "trace/csv_field.h"
 #include "trace/loader.h"
 
 #include <inttypes.h>
 
 /* How PyPTO logs a leading dimension that is known only at run time. */
 #define DYNAMIC_EXTENT INT64_MAX
+/* A spreadsheet keeps 15 digits, and may write zeros for the rest. */
+#define FIRST_ROUNDED_NUMBER UINT64_C(1000000000000000)
+
+enum { PYPTO_PADDING = 512 };
 
 static bool ids_agree(struct csv_row *row, int func_column, int op_column, int task_column)
 {
@@ -72,7 +77,7 @@ static void take_cell_row(struct csv_row *row)
         highest = GREATER(highest, runs[i + 1]);
     }
     const struct slot *slot = trace_slot(loader->trace, access_slot(&access));
-    if (slot && slot->cell_count > 0 && highest >= slot->cell_count)
+    if (slot && slot->is_bounded && highest >= slot->cell_count)
         report_cell_past_grid(row, slot, highest);
 }
 
@@ -183,6 +188,22 @@ static void add_box(struct csv_row *row, struct memory_row *memory, struct box *
     memory->access.touches_nothing = memory->part->accesses.row_count == count_before;
 }
 
+static bool may_be_rounded(uint64_t address)
+{
+    while (address >= FIRST_ROUNDED_NUMBER && address % 10 == 0)
+        address /= 10;
+    return address < FIRST_ROUNDED_NUMBER;
+}
+
+/* Zeros alone may be chance, so the allocation must also have a size that its tensor cannot have. */
+static __attribute__((cold, noinline)) bool was_rounded(const struct loader *loader, const struct view *view,
+                                                        const struct box *box)
+{
+    uint64_t bytes = view->end - view->base;
+    bool is_padded = loader->is_pypto && bytes > 0 && bytes % PYPTO_PADDING == 0;
+    return may_be_rounded(view->base) && may_be_rounded(view->end) && !is_padded && tensor_misfits(box, bytes);
+}
+
 static void take_memory_row(struct csv_row *row)
 {
     const struct loader *loader = row->context;
@@ -212,6 +233,13 @@ static void take_memory_row(struct csv_row *row)
     bool concrete = values[MEMORY_CONCRETE].number;
     if (concrete && !box_is_well_formed(row, &box))
         return;
+    if (memory.view.base >= FIRST_ROUNDED_NUMBER && concrete && was_rounded(loader, &memory.view, &box)) {
+        csv_reject(row, MEMORY_BASE,
+                   "%" PRIu64
+                   " has only zeros after 15 digits, and base to end does not fit rawShape: " ROUNDED_BY_SPREADSHEET,
+                   memory.view.base);
+        return;
+    }
 
     mark_batch(row, MEMORY_SEQ, MEMORY_TASK);
     if (values[MEMORY_KEY].number) {
@@ -263,5 +291,6 @@ void read_accesses(struct loader *loader)
     loader->cell_file = read_large_file(loader, &dv_cell_file, cell_columns, take_cell_row);
     loader->access_table = &loader->trace->memory;
     loader->memory_file = read_large_file(loader, &dv_memory_file, memory_columns, take_memory_row);
+    loader->access_table = NULL;
     loader->trace->access_rows = loader->cell_file.rows + loader->memory_file.rows;
 }

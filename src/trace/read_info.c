@@ -6,15 +6,13 @@
 
 enum { SPREADSHEET_ROWS = 1 << 20 };
 
-enum info_key { KEY_FORMAT, KEY_CLOSED, KEY_DROPPED, KEY_CELL_ROWS, KEY_MEMORY_ROWS, KEY_EDGE_ROWS };
-
 static void take_info_row(struct csv_row *row)
 {
     static const char *const keys[] = {INFO_FORMAT,      INFO_CLOSED,    INFO_DROPPED, INFO_CELL_ROWS,
                                        INFO_MEMORY_ROWS, INFO_EDGE_ROWS, NULL};
     struct loader *loader = row->context;
     int64_t key;
-    if (convert_word(keys, row->values[INFO_KEY].text, &key) != FIELD_OK)
+    if (!csv_given(row, INFO_VALUE) || convert_word(keys, row->values[INFO_KEY].text, &key) != FIELD_OK)
         return;
     const struct column column = {key == KEY_CLOSED ? COLUMN_FLAG : COLUMN_INTEGER, .max = INT64_MAX};
     const char *text = row->values[INFO_VALUE].text;
@@ -25,23 +23,29 @@ static void take_info_row(struct csv_row *row)
     else if (key == KEY_FORMAT && value.number > FORMAT_VERSION)
         csv_reject(row, INFO_VALUE, "format %" PRId64 " is newer than format %d, which this version reads; upgrade it",
                    value.number, FORMAT_VERSION);
-    else if (key == KEY_CLOSED)
-        loader->is_closed = value.number;
-    else if (key == KEY_DROPPED)
-        loader->dropped_rows = value.number;
-    else if (key != KEY_FORMAT)
-        *(key == KEY_CELL_ROWS   ? &loader->cell_rows
-          : key == KEY_EDGE_ROWS ? &loader->edge_rows
-                                 : &loader->memory_rows) = value.number;
+    else if (loader->info[key] != NOT_STATED && loader->info[key] != value.number)
+        csv_reject(row, INFO_VALUE, "an earlier row gives %s another value", keys[key]);
+    else
+        loader->info[key] = value.number;
+}
+
+static bool is_closed(const struct loader *loader)
+{
+    return loader->info[KEY_CLOSED] == 1;
 }
 
 void read_info(struct loader *loader)
 {
     static const struct column columns[] = {
         [INFO_KEY] = {COLUMN_TEXT}, [INFO_VALUE] = {COLUMN_TEXT, .may_be_empty = true}};
-    if (!read_small_file(loader, &dv_info_file, columns, take_info_row).exists)
-        loader->is_closed = true;
-    loader->may_be_torn = loader->is_closed && !loader->dropped_rows ? TORN_NOTHING : TORN_LAST_LINES;
+    for (size_t key = 0; key < INFO_KEY_COUNT; key++)
+        loader->info[key] = NOT_STATED;
+    loader->may_be_torn = TORN_LAST_ROW;
+    if (!read_small_file(loader, &dv_info_file, columns, take_info_row).exists) {
+        loader->info[KEY_CLOSED] = 1;
+        loader->info[KEY_DROPPED] = 0;
+    }
+    loader->may_be_torn = is_closed(loader) && loader->info[KEY_DROPPED] <= 0 ? TORN_NOTHING : TORN_LAST_LINES;
 }
 
 enum torn_policy torn_policy_of(const char *dump_dir)
@@ -57,6 +61,22 @@ void doubt_all_batches(struct trace *trace, enum doubt doubt)
         batch->doubt = (uint8_t)doubt;
 }
 
+/* A crash leaves every file padded with blank lines. One without them, beside one with them, has lost its end. */
+static void look_for_cut(struct loader *loader, struct csv_outcome file, const struct table *rows)
+{
+    bool another_is_padded = loader->cell_file.padded || loader->memory_file.padded || loader->edge_file.padded;
+    if (file.exists && !file.padded && (file.unterminated || another_is_padded))
+        loader->first_cut_seq = LESSER(loader->first_cut_seq, arrlenu(rows->runs) ? arrlast(rows->runs).seq : 0);
+}
+
+/* Lost memory rows can only hide findings, but lost edges and lost writes to cells make false ones. */
+void look_for_cut_files(struct loader *loader)
+{
+    loader->first_cut_seq = UINT32_MAX;
+    look_for_cut(loader, loader->edge_file, &loader->trace->edges);
+    look_for_cut(loader, loader->cell_file, &loader->trace->cells);
+}
+
 static void report_short_file(struct loader *loader, const struct file_format *format, uint64_t found, int64_t counted)
 {
     add_incomplete(
@@ -68,7 +88,7 @@ static void report_short_file(struct loader *loader, const struct file_format *f
 static void judge_access_file(struct loader *loader, const struct file_format *format, struct csv_outcome file,
                               int64_t counted)
 {
-    if (file.rows < (uint64_t)counted)
+    if ((int64_t)file.rows < counted)
         report_short_file(loader, format, file.rows, counted);
     else if (file.empty && loader->may_be_torn == TORN_NOTHING)
         add_incomplete(loader, mem_printf("%s is empty, without even a header", format->name),
@@ -81,23 +101,27 @@ static void judge_access_file(struct loader *loader, const struct file_format *f
 void judge_completeness(struct loader *loader)
 {
     struct trace *trace = loader->trace;
-    judge_access_file(loader, &dv_cell_file, loader->cell_file, loader->cell_rows);
-    judge_access_file(loader, &dv_memory_file, loader->memory_file, loader->memory_rows);
+    int64_t edge_rows = loader->info[KEY_EDGE_ROWS], dropped_rows = loader->info[KEY_DROPPED];
+    judge_access_file(loader, &dv_cell_file, loader->cell_file, loader->info[KEY_CELL_ROWS]);
+    judge_access_file(loader, &dv_memory_file, loader->memory_file, loader->info[KEY_MEMORY_ROWS]);
     /* Edges are also deleted on purpose, to see what follows, so only a spreadsheet's cut counts as a loss. */
-    if (loader->edge_file.rows == SPREADSHEET_ROWS - 1 && loader->edge_rows > SPREADSHEET_ROWS) {
-        report_short_file(loader, &dv_edge_file, loader->edge_file.rows, loader->edge_rows);
+    if (loader->edge_file.rows == SPREADSHEET_ROWS - 1 && edge_rows >= SPREADSHEET_ROWS) {
+        report_short_file(loader, &dv_edge_file, loader->edge_file.rows, edge_rows);
         doubt_all_batches(trace, DOUBT_DROPPED_ROWS);
     }
-    if (!loader->is_closed) {
+    if (!is_closed(loader)) {
         add_incomplete(loader, "the trace was not closed: the program crashed or is still running",
                        "edges of the last batch may be missing; run the program to its end");
-        if (arrlenu(trace->batches) && !arrlast(trace->batches).doubt)
-            arrlast(trace->batches).doubt = DOUBT_NOT_CLOSED;
+        FOR_EACH (batch, trace->batches)
+            if (!batch->doubt && (batch == &arrlast(trace->batches) || batch->seq >= loader->first_cut_seq))
+                batch->doubt = DOUBT_NOT_CLOSED;
+    } else if (dropped_rows == NOT_STATED) {
+        add_incomplete(loader, mem_printf("%s lacks " INFO_DROPPED ", so rows may be missing", dv_info_file.name),
+                       "check the original file");
     }
-    if (loader->dropped_rows) {
+    if (dropped_rows > 0) {
         add_incomplete(loader,
-                       mem_printf("the recorder dropped %" PRId64 " row%s", loader->dropped_rows,
-                                  loader->dropped_rows == 1 ? "" : "s"),
+                       mem_printf("the recorder dropped %" PRId64 " row%s", dropped_rows, dropped_rows == 1 ? "" : "s"),
                        "the program's standard error says why; remove the cause and run it again");
         doubt_all_batches(trace, DOUBT_DROPPED_ROWS);
     }

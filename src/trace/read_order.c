@@ -1,7 +1,7 @@
 /* The order that a recorded trace states: its edges, and the launches on streams. */
 #include "trace/loader.h"
 
-enum { MAX_EDGE_KINDS = 256, NO_SEQ = -1 };
+enum { MAX_EDGE_KINDS = 256, NO_SEQ = -1, MAX_SHARED_EDGE_COPIES = 100000000 };
 
 /* Kinds only label edges, so those past the limit may share a label. */
 static uint64_t kind_number(const char ***kinds, const char *word)
@@ -62,6 +62,38 @@ void read_edges(struct loader *loader)
         [EDGE_SEQ] = {COLUMN_INTEGER, .optional = true, .max = UINT32_MAX, .fallback = NO_SEQ},
     };
     loader->edge_file = read_large_file(loader, &dv_edge_file, columns, take_edge_row);
+}
+
+static uint64_t producer_of(const void *edge, const void *context)
+{
+    (void)context;
+    return (uint64_t)((const struct edge *)edge)->from;
+}
+
+static uint64_t consumer_of(const void *edge, const void *context)
+{
+    (void)context;
+    return (uint64_t)((const struct edge *)edge)->to;
+}
+
+/* Ids restart in every batch, so most of these edges are repeats. */
+void tidy_shared_edges(struct trace *trace)
+{
+    struct edge *edges = trace->shared_edges;
+    size_t batches = arrlenu(trace->batches), kept = 0;
+    if (batches < 2)
+        return;
+    sort_records(edges, arrlenu(edges), sizeof *edges, consumer_of, NULL);
+    sort_records(edges, arrlenu(edges), sizeof *edges, producer_of, NULL);
+    FOR_EACH (edge, edges)
+        if (!kept || edge->from != edges[kept - 1].from || edge->to != edges[kept - 1].to)
+            edges[kept++] = *edge;
+    arrtruncate(edges, kept);
+    if (kept > MAX_SHARED_EDGE_COPIES / batches)
+        fail("%s:1: column seqNo: %zu edges without one, given to each of %zu batches, are past the limit of %d; fill "
+             "in "
+             "that column",
+             trace_path(trace, &dv_edge_file), kept, batches, MAX_SHARED_EDGE_COPIES);
 }
 
 static void take_launch_row(struct csv_row *row)

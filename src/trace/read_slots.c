@@ -4,7 +4,7 @@
 struct slot *trace_slot(const struct trace *trace, int32_t id)
 {
     struct slot *slot;
-    HASH_FIND_BYHASHVALUE(hh, trace->slots, &id, sizeof id, (unsigned)id, slot);
+    HASH_FIND_BYHASHVALUE(hh, trace->slots, &id, sizeof id, hash_of_id(id), slot);
     return slot;
 }
 
@@ -17,7 +17,7 @@ static struct slot *declare_slot(const struct csv_row *row, int column)
         slot = NEW_ZEROED(struct slot, 1);
         slot->id = id;
         slot->role = NO_ROLE;
-        HASH_ADD_BYHASHVALUE(hh, trace->slots, id, sizeof id, (unsigned)id, slot);
+        HASH_ADD_BYHASHVALUE(hh, trace->slots, id, sizeof id, hash_of_id(id), slot);
     }
     return slot;
 }
@@ -56,6 +56,8 @@ static void take_grid_row(struct csv_row *row)
     if (row->values[GRID_POLICY].number != POLICY_PARTIAL)
         return;
     slot->has_grid = true;
+    /* PyPTO counts 0 cells where it does not know the shape. */
+    slot->is_bounded |= row->values[GRID_CELL_COUNT].number >= ((struct loader *)row->context)->is_pypto;
     if (row->values[GRID_CELL_COUNT].number >= slot->cell_count) {
         slot->cell_count = row->values[GRID_CELL_COUNT].number;
         keep_list(&slot->cell_shape, &row->values[GRID_CELL_SHAPE]);

@@ -11,36 +11,50 @@ static const struct file_format *const telltale_files[] = {
     &dv_info_file, &dv_cell_file, &dv_memory_file, &dv_edge_file, &dv_static_file, &dv_op_file, &dv_import_file};
 
 /* What cannot be looked at may be a trace, so it is an error and not an absence. */
-static bool exists(const char *folder, int name_length, const char *name, const char *suffix)
+static bool exists(const char *path, struct stat *status)
 {
-    char *path = mem_printf("%s/%.*s%s", folder, name_length, name, suffix);
-    struct stat status;
-    bool found = stat(path, &status) == 0;
-    if (!found && errno != ENOENT && errno != ENOTDIR)
+    if (stat(path, status) == 0)
+        return true;
+    if (errno != ENOENT && errno != ENOTDIR)
         fail("%s: %s", path, strerror(errno));
-    mem_free(path);
-    return found;
+    if (lstat(path, status) == 0)
+        fail("%s: this is a link to nothing", path);
+    return false;
 }
 
-static bool has_file(const char *folder, const struct file_format *format)
+bool has_file(const char *path)
 {
     static const char *const workbook_suffixes[] = {".xlsx", ".xls", ".ods"};
-    if (exists(folder, -1, format->name, ""))
+    struct stat status;
+    if (exists(path, &status)) {
+        if (!S_ISREG(status.st_mode))
+            fail("%s: this is not a regular file", path);
         return true;
-    int stem = (int)strcspn(format->name, ".");
-    for (size_t i = 0; i < COUNT_OF(workbook_suffixes); i++)
-        if (exists(folder, stem, format->name, workbook_suffixes[i]))
-            fail("%s/%.*s%s: this is a workbook, not CSV text; save it from the spreadsheet as \"CSV UTF-8\" under "
-                 "the name %s",
-                 folder, stem, format->name, workbook_suffixes[i], format->name);
+    }
+    for (size_t i = 0; i < COUNT_OF(workbook_suffixes); i++) {
+        char *workbook = mem_printf("%.*s%s", (int)(strrchr(path, '.') - path), path, workbook_suffixes[i]);
+        if (exists(workbook, &status))
+            fail(
+                "%s: this is a workbook, not CSV text; save it from the spreadsheet as \"CSV UTF-8\" under the name %s",
+                workbook, strrchr(path, '/') + 1);
+        mem_free(workbook);
+    }
     return false;
+}
+
+static bool folder_has(const char *folder, const struct file_format *format)
+{
+    char *path = mem_printf("%s/%s", folder, format->name);
+    bool found = has_file(path);
+    mem_free(path);
+    return found;
 }
 
 static bool has_trace_files(const char *folder)
 {
     bool found = false;
     for (size_t i = 0; i < COUNT_OF(telltale_files); i++)
-        found |= has_file(folder, telltale_files[i]);
+        found |= folder_has(folder, telltale_files[i]);
     return found;
 }
 
@@ -64,8 +78,8 @@ static struct run_paths run_at(const char *path)
         length--;
     path = mem_printf("%.*s", length, path);
     const char *dump_dir = mem_printf("%s/" DUMP_FOLDER, path);
-    bool has_graph = has_file(path, &dv_topo_file);
-    if (exists(path, -1, DUMP_FOLDER, "") && has_trace_files(dump_dir))
+    bool has_graph = folder_has(path, &dv_topo_file);
+    if (exists(dump_dir, &(struct stat){0}) && has_trace_files(dump_dir))
         return (struct run_paths){path, dump_dir};
     if (has_trace_files(path))
         return (struct run_paths){parent_if_dump_folder(path), path};

@@ -58,32 +58,41 @@ static struct rows rows_of(struct keyed ***indexes, const struct trace *trace, c
                          *index + lower_bound(*index, count, sizeof **index, task + 1)};
 }
 
-static void add_candidate(int32_t **candidates, int32_t slot)
+/* The cells of the slot that the rows name. Returns whether a row has the slot without naming any. */
+static bool list_cells(struct rows rows, int32_t slot, bool only_writes, struct cell_run **cells)
 {
-    FOR_EACH (known, *candidates)
-        if (*known == slot)
-            return;
-    arrput(*candidates, slot);
+    bool has_vague_row = false;
+    const struct access *row;
+    arrclear(*cells);
+    FOR_EACH_OF (row, rows) {
+        if (access_slot(row) != slot || (only_writes && row->kind == ACCESS_READ))
+            continue;
+        if (row->touches_nothing || row->unknown)
+            has_vague_row = true;
+        else
+            add_shared_cells(row, row, cells);
+    }
+    tidy_cells(*cells);
+    return has_vague_row;
 }
 
 /* 0: the other task has no row on the slot; 1: it has, but on other cells; 2: the two may share cells. */
-static int closeness(struct rows writer, struct rows other, int32_t slot, struct cell_run **cells)
+static int closeness(struct slot_guesser *guesser, struct rows writer, struct rows other, int32_t slot,
+                     struct cell_run **cells)
 {
-    int found = 0;
-    const struct access *own, *theirs;
-    FOR_EACH_OF (own, writer) {
-        if (access_slot(own) != slot || own->kind == ACCESS_READ)
-            continue;
-        FOR_EACH_OF (theirs, other) {
-            if (access_slot(theirs) != slot)
-                continue;
-            bool meet = own->begin <= theirs->begin + theirs->extent && theirs->begin <= own->begin + own->extent;
-            found = GREATER(found, 1 + meet);
-            if (cells && !own->touches_nothing && !theirs->touches_nothing && !own->unknown && !theirs->unknown)
-                add_shared_cells(own, theirs, cells);
-        }
+    bool may_meet = list_cells(other, slot, false, &guesser->other_cells);
+    if (!may_meet && !arrlenu(guesser->other_cells))
+        return 0;
+    may_meet |= list_cells(writer, slot, true, &guesser->own_cells);
+    for (size_t i = 0, j = 0; i < arrlenu(guesser->own_cells) && j < arrlenu(guesser->other_cells);) {
+        struct cell_run own = guesser->own_cells[i], theirs = guesser->other_cells[j];
+        struct cell_run shared = {GREATER(own.first, theirs.first), LESSER(own.last, theirs.last)};
+        may_meet |= shared.first <= shared.last;
+        if (cells && shared.first <= shared.last)
+            arrput(*cells, shared);
+        ++*(own.last < theirs.last ? &i : &j);
     }
-    return found;
+    return 1 + may_meet;
 }
 
 static bool writes_several_tensors(const struct trace *trace, struct rows memory, const struct access *write)
@@ -106,23 +115,25 @@ int32_t guess_slot(struct slot_guesser *guesser, const struct trace *trace, stru
     struct rows own_rows = rows_of(&guesser->cell_rows, trace, &trace->cells, writer);
     struct rows other_rows = rows_of(&guesser->cell_rows, trace, &trace->cells, other);
     const struct access *row;
-    arrclear(guesser->candidates);
+    key_index_clear(&guesser->written_slots);
     FOR_EACH_OF (row, own_rows)
         if (row->kind != ACCESS_READ)
-            add_candidate(&guesser->candidates, access_slot(row));
-    if (!arrlenu(guesser->candidates))
+            key_index_add(&guesser->written_slots, (uint64_t)access_slot(row));
+    key_index_seal(&guesser->written_slots);
+    const uint64_t *candidates = guesser->written_slots.keys;
+    if (!arrlenu(candidates))
         return only_outcast(trace->loader, task_function_key(trace, writer.batch, (int64_t)writer.access->task));
-    if (arrlenu(guesser->candidates) == 1 &&
+    if (arrlenu(candidates) == 1 &&
         writes_several_tensors(trace, rows_of(&guesser->memory_rows, trace, &trace->memory, writer), writer.access))
         return NO_SLOT;
 
     int best = -1;
     int32_t slot = NO_SLOT;
-    FOR_EACH (candidate, guesser->candidates) {
-        int found = closeness(own_rows, other_rows, *candidate, NULL);
-        slot = found > best ? *candidate : found == best ? NO_SLOT : slot;
+    FOR_EACH (candidate, candidates) {
+        int found = closeness(guesser, own_rows, other_rows, (int32_t)*candidate, NULL);
+        slot = found > best ? (int32_t)*candidate : found == best ? NO_SLOT : slot;
         best = GREATER(best, found);
     }
-    closeness(own_rows, other_rows, slot, cells);
+    closeness(guesser, own_rows, other_rows, slot, cells);
     return slot;
 }

@@ -11,7 +11,8 @@ struct cell_run {
 /* Starts out zeroed. It indexes a batch's rows by task when first asked about that batch. */
 struct slot_guesser {
     struct keyed **cell_rows, **memory_rows; /* by batch */
-    int32_t *candidates;
+    struct key_index written_slots;
+    struct cell_run *own_cells, *other_cells;
 };
 
 struct placed_access {

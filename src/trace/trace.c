@@ -23,7 +23,7 @@ static struct csv_job job_for(struct loader *loader, const struct file_format *f
 
 static struct csv_outcome read_job(struct loader *loader, const struct csv_job *job)
 {
-    struct csv_outcome outcome = csv_read(job);
+    struct csv_outcome outcome = has_file(job->path) ? csv_read(job) : (struct csv_outcome){0};
     if (outcome.torn || (outcome.empty && loader->is_pypto))
         arrput(loader->torn_files, job->format->name);
     return outcome;
@@ -137,10 +137,13 @@ static void load_recorded(struct loader *loader)
              static_path, trace_path(loader->trace, &dv_topo_file));
     read_info(loader);
     read_slots(loader);
-    read_edges(loader);
-    read_launches(loader, false);
+    /* The edges come last so that, if the program still runs, they reach at least as far as the accesses. */
     read_accesses(loader);
+    read_launches(loader, false);
+    read_edges(loader);
+    look_for_cut_files(loader);
     group_by_batch(loader);
+    tidy_shared_edges(loader->trace);
     find_duplicate_launches(loader->trace);
     judge_completeness(loader);
 }

@@ -87,8 +87,9 @@ struct instance {
 
 struct slot {
     int32_t id;
-    int role;      /* enum slot_role or NO_ROLE */
-    bool has_grid; /* one for the whole slot */
+    int role;        /* enum slot_role or NO_ROLE */
+    bool has_grid;   /* one for the whole slot */
+    bool is_bounded; /* by `cell_count` */
     bool starts_unwritten;
     int64_t cell_count;
     int64_t *cell_shape, *tensor_shape;

@@ -1,0 +1,1 @@
+add_fuzz_target(fuzz_run depverify_report)
