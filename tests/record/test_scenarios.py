@@ -8,6 +8,7 @@ from itertools import count
 from harness import FAIL, PASS, Case, shared
 from playing import INTERNAL, pair_of, play
 
+SCENARIOS = shared("scenarios.md")
 RULES = {
     "raw": "read_before_write",
     "war": "write_after_read",
@@ -79,7 +80,7 @@ class Scenario:
 
 class Scenarios(Case):
     def test_each_gives_its_verdict(self):
-        cases = re.findall(r"^case (\w+) expect (.*?)\n(.*?)^```", shared("scenarios.md").read_text(), re.M | re.S)
+        cases = re.findall(r"^case (\w+) expect (.*?)\n(.*?)^```", SCENARIOS.read_text(), re.M | re.S)
         self.assertGreaterEqual(len(cases), 48)
         for name, expectation, body in cases:
             with self.subTest(name):

@@ -2,8 +2,11 @@
 
 import os
 import shutil
+import tempfile
 import unittest
+from pathlib import Path
 
+from harness import skip_without
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.keys import Keys
@@ -11,16 +14,24 @@ from selenium.webdriver.support.ui import Select
 from traces import HOSTILE_NAMES, ReportCase, Trace, hostile_trace, many_races, mixed_trace
 
 FLAGS = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update"
+SNAP_DRIVER = shutil.which("/snap/bin/chromium.chromedriver")
+DRIVER = SNAP_DRIVER or shutil.which("chromedriver") or skip_without("chromedriver")
+
+if SNAP_DRIVER:
+    # Ubuntu's Chromium is a snap: its driver finds the browser itself, and neither can see /tmp.
+    tempfile.tempdir = str(Path.home() / "snap" / "chromium" / "common")
+    os.makedirs(tempfile.tempdir, exist_ok=True)
 
 
 class Page(ReportCase):
     @classmethod
     def setUpClass(cls):
         options = webdriver.ChromeOptions()
-        options.binary_location = shutil.which("chromium")
+        if not SNAP_DRIVER:
+            options.binary_location = shutil.which("chromium")
         for flag in [*FLAGS.split(), "disable-sync", "window-size=1400,900"] + ["no-sandbox"] * (os.geteuid() == 0):
             options.add_argument(f"--{flag}")
-        cls.browser = webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
+        cls.browser = webdriver.Chrome(service=Service(DRIVER), options=options)
         cls.addClassCleanup(cls.browser.quit)
 
     def tearDown(self):

@@ -19,12 +19,17 @@ EXIT_SKIPPED = 77
 csv.field_size_limit(sys.maxsize)
 
 
+def skip_without(what):
+    """Skips the whole file, so call it before the tests start. In CI, nothing may be missing."""
+    print(f"{what} is missing")
+    sys.exit(1 if os.environ.get("CI") else EXIT_SKIPPED)
+
+
 def shared(name):
-    """Path of third-party data beside the checkout. Without it the test is skipped, or in CI fails."""
+    """Path of third-party data beside the checkout."""
     path = SOURCE.parent / "shared" / name
     if not path.exists():
-        print(f"{path} is missing")
-        sys.exit(1 if os.environ.get("CI") else EXIT_SKIPPED)
+        skip_without(path)
     return path
 
 
