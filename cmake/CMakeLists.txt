@@ -1,4 +1,4 @@
-# What lets other projects find the installed libraries. Both forms work wherever the tree is moved to.
+# What is installed beside the programs and libraries. All of it works wherever the tree is moved to.
 include(CMakePackageConfigHelpers)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/depverify)
@@ -8,5 +8,20 @@ install(FILES depverify-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/depverify-confi
         DESTINATION ${package_dir})
 
 file(RELATIVE_PATH includedir_from_libdir ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-configure_file(depverify.pc.in depverify.pc @ONLY)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/depverify.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+set(modules depverify)
+if(DEPVERIFY_BUILD_CHECKER)
+  list(APPEND modules depverify-check depverify-ops)
+  include(static-check.cmake)
+  include(manual.cmake)
+endif()
+foreach(module ${modules})
+  configure_file(${module}.pc.in ${module}.pc @ONLY)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${module}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endforeach()
+
+set(doc_dir ${CMAKE_INSTALL_DATAROOTDIR}/doc/depverify)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE RENAME copyright DESTINATION ${doc_dir})
+if(PROJECT_IS_TOP_LEVEL)
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION ${doc_dir})
+  include(packages.cmake)
+endif()

@@ -29,9 +29,7 @@ set_target_properties(depverify_ops_shared PROPERTIES
                       LINK_DEPENDS ${exports} INSTALL_RPATH $ORIGIN)
 target_link_options(depverify_ops_shared PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete)
 
-configure_file(depverify-ops.pc.in depverify-ops.pc @ONLY)
 install(TARGETS depverify_ops_shared depverify_ops_static EXPORT depverify-targets)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/depverify-ops.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 foreach(header op_types.h ops.h dump.h)
   install(FILES ${PROJECT_SOURCE_DIR}/include/depverify/${header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/depverify)
 endforeach()

@@ -1,0 +1,17 @@
+# A toolchain file for Debian's cross compiler. DEPVERIFY_SYSROOT is a tree that holds the target's other libraries.
+set(CMAKE_SYSTEM_NAME Linux)
+set(CMAKE_SYSTEM_PROCESSOR aarch64)
+set(CMAKE_LIBRARY_ARCHITECTURE aarch64-linux-gnu)
+set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)
+
+list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES DEPVERIFY_SYSROOT)
+set(CMAKE_FIND_ROOT_PATH ${DEPVERIFY_SYSROOT})
+set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)
+set(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)
+set(CMAKE_C_STANDARD_INCLUDE_DIRECTORIES ${DEPVERIFY_SYSROOT}/usr/include)
+
+find_program(DEPVERIFY_QEMU qemu-aarch64)
+if(DEPVERIFY_QEMU)
+  set(CMAKE_CROSSCOMPILING_EMULATOR ${DEPVERIFY_QEMU} -L /usr/aarch64-linux-gnu
+      -E LD_LIBRARY_PATH=${DEPVERIFY_SYSROOT}/usr/lib/aarch64-linux-gnu)
+endif()

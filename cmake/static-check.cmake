@@ -1,0 +1,23 @@
+# libdepverify-check.a is one object with its internals made local, so that none can clash with a name of the user's.
+set(merged ${CMAKE_CURRENT_BINARY_DIR}/depverify-check.o)
+if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+  # Its objects may hold intermediate code, which other compilers cannot link.
+  set(merge_options -flto=auto -flinker-output=nolto-rel)
+elseif(CMAKE_C_COMPILER_TARGET)
+  set(merge_options --target=${CMAKE_C_COMPILER_TARGET})
+endif()
+add_custom_command(OUTPUT ${merged}
+                   COMMAND ${CMAKE_C_COMPILER} -r -nostdlib -fPIC ${merge_options} -o ${merged}
+                           -Wl,--whole-archive $<TARGET_FILE:depverify_checker>
+                   COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=depv_* ${merged}
+                   DEPENDS depverify_checker VERBATIM)
+
+add_library(depverify_check_static STATIC ${merged})
+add_library(depverify::check_static ALIAS depverify_check_static)
+set_target_properties(depverify_check_static PROPERTIES
+                      OUTPUT_NAME depverify-check EXPORT_NAME check_static LINKER_LANGUAGE C)
+target_include_directories(depverify_check_static INTERFACE
+                           $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(depverify_check_static PRIVATE
+                      $<BUILD_INTERFACE:${CSV_LIBRARY}> $<INSTALL_INTERFACE:csv> Threads::Threads)
+install(TARGETS depverify_check_static EXPORT depverify-targets)

@@ -1,0 +1,25 @@
+# A user's project: against the installed package or, given a git URL, with depverify embedded.
+cmake_minimum_required(VERSION 3.21)
+project(consumer C)
+enable_testing()
+
+if(URL)
+  include(FetchContent)
+  FetchContent_Declare(depverify GIT_REPOSITORY ${URL} GIT_TAG main)
+  FetchContent_MakeAvailable(depverify)
+else()
+  find_package(depverify 0.1 REQUIRED)
+endif()
+
+function(add_programs name shared static)
+  foreach(kind shared static)
+    add_executable(${name}_${kind} ${name}.c)
+    target_link_libraries(${name}_${kind} depverify::${${kind}})
+  endforeach()
+endfunction()
+
+add_programs(record depverify static)
+if(NOT URL OR DEPVERIFY_BUILD_CHECKER)
+  add_programs(operators ops ops_static)
+  add_programs(check check check_static)
+endif()
