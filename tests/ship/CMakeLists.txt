@@ -1,3 +1,5 @@
 add_executable(recording_process recording_process.c)
 target_link_libraries(recording_process PRIVATE depverify::depverify)
 add_python_test(test_run)
+add_python_test(test_command_line)
+add_python_test(test_docs plain)
