@@ -29,7 +29,7 @@ endfunction()
 
 # add_python_test(NAME [LABEL...]) runs NAME.py, which drives the built programs.
 function(add_python_test name)
-  register_test(${name} "${ARGN}" ${DEPVERIFY_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.py)
+  register_test(${name} "python;${ARGN}" ${DEPVERIFY_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.py)
 endfunction()
 
 # add_fuzz_target(NAME LIBRARY...) builds NAME.c and replays tests/corpus/NAME as a test.
@@ -38,10 +38,11 @@ function(add_fuzz_target name)
   target_link_libraries(${name} PRIVATE test_support ${ARGN})
   if(DEPVERIFY_FUZZ)
     target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+    set(replay_only -runs=0)
   else()
     target_sources(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests/support/replay.c)
-    register_test(${name} "" ${name} ${PROJECT_SOURCE_DIR}/tests/corpus/${name})
   endif()
+  register_test(${name} fuzz ${name} ${replay_only} ${PROJECT_SOURCE_DIR}/tests/corpus/${name})
 endfunction()
 
 add_subdirectory(format)
