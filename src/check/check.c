@@ -73,12 +73,12 @@ static void count_unsuppressed(struct outcome *outcome, struct suppression *supp
     arrresize(outcome->findings, kept);
 }
 
-static void apply_rules(struct outcome *outcome, const struct declarations *declarations)
+static void apply_rules(struct outcome *outcome, const struct declarations *declarations, bool keeps_edges)
 {
     struct trace *trace = outcome->trace;
     struct hazard_search search = {.stretches = plan_stretches(trace, declarations, &outcome->notes),
                                    .doubts_atomics = !declarations->no_atomics,
-                                   .keeps_edges = true};
+                                   .keeps_edges = keeps_edges};
     find_hazards(trace, &search);
     outcome->findings = search.findings;
     outcome->slots_without_role = find_unwritten_reads(trace, search.timeline, &outcome->findings);
@@ -97,12 +97,12 @@ static void apply_rules(struct outcome *outcome, const struct declarations *decl
                                         .accesses = trace->access_rows};
 }
 
-struct outcome check_run(const char *path, const depv_check_options *options)
+struct outcome check_run(const char *path, const depv_check_options *options, bool keeps_edges)
 {
     struct declarations declarations = read_declarations(options);
     struct suppression *suppressions = read_suppressions(options->suppress);
     struct outcome outcome = {.trace = trace_load(path, options->jobs)};
-    apply_rules(&outcome, &declarations);
+    apply_rules(&outcome, &declarations, keeps_edges);
 
     if (arrlenu(outcome.findings))
         trace_load_names(outcome.trace);

@@ -14,7 +14,8 @@ struct outcome {
     bool took_batches_in_turn; /* although the trace cannot show it */
 };
 
-/* Fails on unusable input or options. The trace's names are loaded if there are findings. */
-struct outcome check_run(const char *path, const depv_check_options *options);
+/* Fails on unusable input or options. The trace's names are loaded if there are findings. Its edges, which
+ * are much of its memory, may be gone afterwards unless they are asked for. */
+struct outcome check_run(const char *path, const depv_check_options *options, bool keeps_edges);
 
 #endif

@@ -179,4 +179,6 @@ void walk_pass(struct walk *walk, enum pass pass, const uint32_t *positions, uin
     live_set_release(&walk->live);
     settle_pairs(walk, false);
     arrrelease(walk->items);
+    arrrelease(walk->degrees);
+    arrrelease(walk->named);
 }

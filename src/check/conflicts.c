@@ -10,6 +10,15 @@ enum {
 #define NOTES(conflict) ((conflict)->extra)
 enum { NOTE_DOUBT = 0xFF, NOTE_CROWDED = 1 << 9, NOTE_UNNAMED = 1 << 10 };
 
+/* What `named` keeps of an item for the whole pass. */
+enum {
+    NAMED_FIRST = 1,
+    NAMED_SECOND = 2,
+    NAMED_IN_WARNING_SHIFT = 2,
+    SPEAKS_FOR_CROWD = 1 << 4,
+    SURVIVED_CROWD = 1 << 5
+};
+
 static uint32_t position_of(const struct walk *walk, uint32_t item)
 {
     return ITEM_POSITION(&walk->items[item]);
@@ -28,13 +37,16 @@ static enum overlap items_overlap(const struct walk *walk, uint32_t a, uint32_t 
 static void keep_unordered(struct walk *walk)
 {
     FOR_EACH (pair, walk->pairs)
-        reach_ask(walk->reach, position_of(walk, pair->first), position_of(walk, pair->second));
+        if (!walk->pairs_are_unordered)
+            reach_ask(walk->reach, position_of(walk, pair->first), position_of(walk, pair->second));
     const bool *ordered = reach_answer(walk->reach);
     enum doubt usual = walk->pass == PASS_MAYBE_ATOMIC ? DOUBT_MAYBE_ATOMIC
                        : walk->pass == PASS_CERTAIN    ? walk->doubt
                                                        : DOUBT_UNKNOWN_REGION;
     FOR_EACH (pair, walk->pairs) {
-        enum overlap overlap = *ordered++ ? APART : items_overlap(walk, pair->first, pair->second, MAX_COMPARED_RUNS);
+        enum overlap overlap = !walk->pairs_are_unordered && *ordered++
+                                   ? APART
+                                   : items_overlap(walk, pair->first, pair->second, MAX_COMPARED_RUNS);
         uint64_t key = (uint64_t)pair->second << 32 | (walk->graph->size - position_of(walk, pair->first));
         if (overlap != APART)
             arrput(walk->conflicts,
@@ -94,7 +106,7 @@ static size_t note_crowded(struct walk *walk)
     FOR_EACH (conflict, walk->conflicts) {
         if (conflict == walk->conflicts || SECOND(conflict) != SECOND(conflict - 1))
             second_degree = run_length(walk, conflict);
-        if (second_degree * walk->degrees[FIRST(conflict)] > CROWD) {
+        if (second_degree * walk->degrees[FIRST(conflict)] > CROWD || walk->named[FIRST(conflict)] & SURVIVED_CROWD) {
             NOTES(conflict) |= NOTE_CROWDED;
             crowded++;
         }
@@ -105,8 +117,6 @@ static size_t note_crowded(struct walk *walk)
     }
     return crowded;
 }
-
-enum { NAMED_FIRST = 1, NAMED_SECOND = 2, NAMED_IN_WARNING_SHIFT = 2, SPEAKS_FOR_CROWD = 1 << 4 };
 
 static void name_each_once(struct walk *walk)
 {
@@ -125,23 +135,31 @@ static void name_each_once(struct walk *walk)
 }
 
 /* The barrier will order a crowd before all that follows, so only those that speak for it need stay live. */
-static void thin_crowds(struct walk *walk, bool in_mid_walk)
+static bool thin_crowds(struct walk *walk, bool in_mid_walk)
 {
-    if (arrlenu(walk->degrees) < arrlenu(walk->items)) {
+    if (!arrlenu(walk->degrees)) {
         arrfill(walk->degrees, arrlenu(walk->items), 0);
         arrfill(walk->named, arrlenu(walk->items), 0);
     }
     if (note_crowded(walk) <= CROWD)
-        return;
+        return false;
+    bool has_retired = false;
     name_each_once(walk);
     FOR_EACH (conflict, walk->conflicts) {
         bool is_as_grave_as_any = walk->pass != PASS_CERTAIN || (NOTES(conflict) & NOTE_DOUBT) == walk->doubt;
-        if (in_mid_walk && NOTES(conflict) & NOTE_CROWDED && is_as_grave_as_any &&
-            FIRST(conflict) >= walk->first_item && !(walk->named[FIRST(conflict)] & SPEAKS_FOR_CROWD))
+        bool retires = in_mid_walk && NOTES(conflict) & NOTE_CROWDED && is_as_grave_as_any &&
+                       FIRST(conflict) >= walk->first_item && !(walk->named[FIRST(conflict)] & SPEAKS_FOR_CROWD) &&
+                       is_live(&walk->live, FIRST(conflict) - walk->first_item);
+        has_retired |= retires;
+        if (retires)
             live_set_remove(&walk->live, FIRST(conflict) - walk->first_item);
+        if (retires || NOTES(conflict) & NOTE_UNNAMED)
+            walk->complete_before = LESSER(walk->complete_before, position_of(walk, FIRST(conflict)));
     }
     FOR_EACH (conflict, walk->conflicts)
-        walk->named[FIRST(conflict)] = walk->named[SECOND(conflict)] = 0;
+        if (has_retired && NOTES(conflict) & NOTE_CROWDED)
+            walk->named[FIRST(conflict)] |= SURVIVED_CROWD;
+    return has_retired;
 }
 
 static uint32_t batch_of(const struct walk *walk, uint32_t item)
@@ -151,16 +169,15 @@ static uint32_t batch_of(const struct walk *walk, uint32_t item)
                                            : graph_batch(graph, graph->nodes[position_of(walk, item)]);
 }
 
-void settle_pairs(struct walk *walk, bool in_mid_walk)
+bool settle_pairs(struct walk *walk, bool in_mid_walk)
 {
     if (!arrlenu(walk->pairs))
-        return;
+        return false;
     keep_unordered(walk);
     if (arrlenu(walk->wrap_mates))
         doubt_wraps(walk);
     sort_keyed(walk->conflicts, arrlenu(walk->conflicts));
-    if (arrlenu(walk->conflicts) > CROWD)
-        thin_crowds(walk, in_mid_walk);
+    bool has_retired = arrlenu(walk->conflicts) > CROWD && thin_crowds(walk, in_mid_walk);
 
     FOR_EACH (conflict, walk->conflicts) {
         if (NOTES(conflict) & NOTE_UNNAMED)
@@ -172,4 +189,5 @@ void settle_pairs(struct walk *walk, bool in_mid_walk)
         arrput(*walk->findings, finding);
     }
     arrrelease(walk->conflicts);
+    return has_retired;
 }

@@ -58,6 +58,15 @@ static inline uint32_t graph_position(const struct graph *graph, size_t batch, i
     return node == NO_RANK ? NO_POSITION : graph->positions[node];
 }
 
+/* The edge's first place in `predecessors`, or NO_RANK. */
+static inline uint32_t graph_edge(const struct graph *graph, uint32_t from, uint32_t to)
+{
+    uint32_t low = graph->predecessor_starts[to], end = graph->predecessor_starts[to + 1];
+    for (uint32_t count = end - low; count > 0; count /= 2)
+        low += graph->predecessors[low + count / 2] < from ? count - count / 2 : 0;
+    return low < end && graph->predecessors[low] == from ? low : NO_RANK;
+}
+
 #define FOR_EACH_PREDECESSOR(predecessor, graph, position)                                                        \
     for (const uint32_t *(predecessor) = (graph)->predecessors + (graph)->predecessor_starts[position],           \
                         *predecessor##_end = (graph)->predecessors + (graph)->predecessor_starts[(position) + 1]; \

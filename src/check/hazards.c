@@ -10,7 +10,7 @@
 enum { SHARE_ROWS = 1 << 12 };
 
 struct worker {
-    struct graph graph;
+    struct graph graph, edgeless;
     struct reach reach;
     struct walk walk;
     struct keyed *wrap_members;
@@ -114,8 +114,21 @@ static void search_table(struct worker *worker, const struct table *table, uint3
         walk_pass(walk, PASS_UNKNOWN_FIRST, positions, count);
         walk_pass(walk, PASS_UNKNOWN_SECOND, positions, count);
     }
-    if (arrlenu(walk->wrap_mates))
+    if (arrlenu(walk->wrap_mates) && walk->graph == &worker->graph)
         advance_wrap_writes(walk, positions, count);
+}
+
+static const struct graph *without_edges(struct worker *worker)
+{
+    struct graph *edgeless = &worker->edgeless;
+    edgeless->trace = worker->graph.trace;
+    edgeless->stretch = worker->graph.stretch;
+    edgeless->size = worker->graph.size;
+    arrfill(edgeless->predecessor_starts, (size_t)edgeless->size + 1, 0);
+    arrresize(edgeless->predecessors, 0);
+    for (uint32_t position = (uint32_t)arrlenu(edgeless->chains); position < edgeless->size; position++)
+        arrput(edgeless->chains, position);
+    return edgeless;
 }
 
 static void search_stretch(struct team *team, struct worker *worker, struct stretch stretch)
@@ -127,10 +140,12 @@ static void search_stretch(struct team *team, struct worker *worker, struct stre
     /* A stretch that is most of the trace leaves the other threads idle, so it may use them itself. */
     unsigned jobs = rows_in(trace, stretch) > team->row_count / 2 ? trace->jobs : 1;
     if (!team->search->keeps_edges && arrlenu(team->search->stretches) == 1)
-        arrfree(team->trace->edges.bytes);
+        table_free(&team->trace->edges);
 
     walk->trace = trace;
-    walk->graph = &worker->graph;
+    walk->graph = team->search->take_dependences ? without_edges(worker) : &worker->graph;
+    walk->may_skip_crowds = team->search->take_dependences != NULL;
+    walk->complete_before = NO_POSITION;
     walk->reach = &worker->reach;
     walk->findings = &worker->findings;
     walk->doubts_atomics = team->search->doubts_atomics;
@@ -141,13 +156,18 @@ static void search_stretch(struct team *team, struct worker *worker, struct stre
     struct timeline timeline = team->search->timeline;
     struct access_mix cell_mix = place_accesses(&worker->graph, &trace->cells, timeline.cells);
     struct access_mix memory_mix = place_accesses(&worker->graph, &trace->memory, timeline.memory);
-    if (stretch.batch_count == 1)
+    if (stretch.batch_count == 1 && !team->search->take_dependences)
         graph_forget_ids(&worker->graph);
 
-    reach_start(&worker->reach, &worker->graph, jobs);
+    reach_start(&worker->reach, walk->graph, jobs);
     arrfill(walk->last_on_chain, worker->graph.size, 0xFF);
     search_table(worker, &trace->cells, timeline.cells, cell_mix, !trace->cells_only_name_data);
     search_table(worker, &trace->memory, timeline.memory, memory_mix, true);
+    if (team->search->take_dependences) {
+        struct dependences dependences = {&worker->graph, worker->findings, walk->complete_before, timeline, jobs};
+        team->search->take_dependences(team->search->context, (unsigned)(worker - team->workers), &dependences);
+        arrclear(worker->findings);
+    }
 }
 
 static void search_share(void *context, size_t share, unsigned worker)
@@ -177,11 +197,10 @@ static void search_all(struct team *team)
 static void release_worker(struct worker *worker)
 {
     graph_release(&worker->graph);
-    spine_release(&worker->reach.spine);
+    reach_release(&worker->reach);
     spine_release(&worker->walk.fitted);
     arrfree(worker->walk.last_on_chain);
     arrfree(worker->walk.weights);
-    arrfree(worker->walk.degrees);
     arrfree(worker->findings);
     arrfree(worker->remarks);
 }

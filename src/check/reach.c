@@ -57,11 +57,12 @@ void reach_ask(struct reach *reach, uint32_t from, uint32_t to)
     uint32_t end = graph->predecessor_starts[to + 1];
     bool may_reach = end > graph->predecessor_starts[to] && graph->predecessors[end - 1] >= from &&
                      !spine_refutes(&reach->spine, from, to);
-    if (may_reach) {
+    bool reaches = may_reach && (spine_proves(&reach->spine, from, to) || graph_edge(graph, from, to) != NO_RANK);
+    if (may_reach && !reaches) {
         uint64_t distance_class = distance_class_of(to - from);
         arrput(reach->open, ((struct keyed){distance_class << 32 | to, from, (uint32_t)arrlenu(reach->answers)}));
     }
-    arrput(reach->answers, false);
+    arrput(reach->answers, reaches);
 }
 
 /* Returns how many positions the sweeps would cover between them, and in `whole` the span of them all. */
@@ -174,8 +175,13 @@ const bool *reach_answer(struct reach *reach)
     spine_release(&reach->trial);
     arrrelease(reach->weights);
     parallel_for(cost < WORTH_THREADS ? 1 : reach->jobs, arrlenu(reach->sweeps), run_sweep, reach);
-    FOR_EACH (sweeper, reach->sweepers)
-        arrrelease(sweeper->masks);
     arrrelease(reach->open);
     return reach->answers;
+}
+
+void reach_release(struct reach *reach)
+{
+    spine_release(&reach->spine);
+    FOR_EACH (sweeper, reach->sweepers)
+        arrrelease(sweeper->masks);
 }

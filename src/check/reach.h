@@ -20,6 +20,7 @@ struct reach {
 };
 
 void reach_start(struct reach *reach, const struct graph *graph, unsigned jobs);
+void reach_release(struct reach *reach);
 
 /* Both take positions, and `from` is the earlier. */
 void reach_ask(struct reach *reach, uint32_t from, uint32_t to);
@@ -35,14 +36,7 @@ static inline bool reach_is_evident(const struct reach *reach, uint32_t from, ui
 
 static inline bool reach_is_plain(const struct reach *reach, uint32_t from, uint32_t to)
 {
-    const struct graph *graph = reach->graph;
-    if (reach_is_evident(reach, from, to))
-        return true;
-    const uint32_t *predecessors = graph->predecessors + graph->predecessor_starts[to];
-    uint32_t count = graph->predecessor_starts[to + 1] - graph->predecessor_starts[to];
-    for (; count > 1; count -= count / 2)
-        predecessors += predecessors[count / 2] <= from ? count / 2 : 0;
-    return count && *predecessors == from;
+    return reach_is_evident(reach, from, to) || graph_edge(reach->graph, from, to) != NO_RANK;
 }
 
 #endif

@@ -5,7 +5,8 @@
 enum {
     QUICK_STEPS = 32,      /* a longer comparison waits until the pair is known to be unordered */
     MIN_PENDING = 1 << 16, /* pairs kept before they are settled */
-    FEW_VISITS = 32,       /* for one asker */
+    PENDING_IN_CROWDS = 1 << 11,
+    FEW_VISITS = 32, /* for one asker */
     VISIT_ALLOWANCE = 1 << 12,
     STAND_INS = 8,
     SMALLEST_SHARE = 128, /* of a cluster, that is worth a walk of its own */
@@ -167,7 +168,8 @@ static uint64_t replay_item(struct walk *walk, const struct spine *spine, uint32
 /* False if it gave up because askers had to look at more than `allowance` items in crowds. */
 static bool replay_cluster(struct walk *walk, const struct spine *spine, uint64_t allowance)
 {
-    size_t pairs_before = arrlenu(walk->pairs), most_pending = GREATER(MIN_PENDING, walk->graph->size);
+    size_t pairs_before = arrlenu(walk->pairs), most_pending = GREATER(MIN_PENDING, walk->graph->size),
+           pending = walk->pairs_are_unordered ? PENDING_IN_CROWDS : most_pending;
     uint64_t crowded_visits = 0;
     /* With no way to give up, pairs that have a stand-in are kept, so that their crowds get thinned. */
     walk->seeks_stand_ins = allowance != UINT64_MAX;
@@ -179,8 +181,9 @@ static bool replay_cluster(struct walk *walk, const struct spine *spine, uint64_
             arrtruncate(walk->pairs, pairs_before);
             return false;
         }
-        if (arrlenu(walk->pairs) > most_pending) {
-            settle_pairs(walk, true);
+        /* Pairs are cheapest to settle in bulk, but where one crowd was found the next is best thinned early. */
+        if (arrlenu(walk->pairs) > pending) {
+            pending = settle_pairs(walk, true) ? PENDING_IN_CROWDS : LESSER(2 * pending, most_pending);
             pairs_before = 0;
         }
     }
@@ -216,6 +219,9 @@ static void replay_chain_by_chain(struct walk *walk, uint32_t first, uint32_t la
             *(on_spine(&walk->fitted, ITEM_POSITION(&items[i])) ? &waiting[i] : &walk->marks[i]) &=
                 (uint16_t)~MARK_SERVED;
         live_set_clear(&walk->live);
+        if (walk->pairs_are_unordered == is_last)
+            settle_pairs(walk, false);
+        walk->pairs_are_unordered = !is_last;
         replay_cluster(walk, &walk->fitted, UINT64_MAX);
     }
     mem_free(waiting);
@@ -237,6 +243,10 @@ void walk_cluster(struct walk *walk, bool needs_outlines)
     uint32_t first = ITEM_POSITION(&items[(uint32_t)walk->replay_order[0]]);
     uint32_t last = ITEM_POSITION(&items[(uint32_t)arrlast(walk->replay_order)]);
     uint64_t refit_cost = (uint64_t)(last - first) / 2 + walk->item_count;
-    if (!replay_cluster(walk, &walk->reach->spine, VISIT_ALLOWANCE + refit_cost))
+    if (replay_cluster(walk, &walk->reach->spine, VISIT_ALLOWANCE + refit_cost))
+        return;
+    if (walk->may_skip_crowds)
+        walk->complete_before = LESSER(walk->complete_before, first);
+    else
         replay_chain_by_chain(walk, first, last);
 }

@@ -41,7 +41,7 @@ struct walk {
     const struct graph *graph;
     struct reach *reach;
     struct finding **findings;
-    bool doubts_atomics;
+    bool doubts_atomics, may_skip_crowds;
     enum doubt doubt;
     uint32_t *wrap_mates; /* by position: the next member of its wrap, round in a ring */
 
@@ -59,16 +59,18 @@ struct walk {
     struct spine fitted;
 
     struct pair *pairs;
+    bool pairs_are_unordered; /* known without asking */
     struct keyed *conflicts;
     uint32_t *degrees;
     uint8_t *named;
+    uint32_t complete_before; /* the first position whose pairs a crowd has cost */
 };
 
 /* `positions` has one for each access. */
 void walk_pass(struct walk *walk, enum pass pass, const uint32_t *positions, uint32_t access_count);
 void walk_cluster(struct walk *walk, bool needs_outlines);
-/* Turns the pairs so far into findings. In mid-walk it also takes crowds out of the live set. */
-void settle_pairs(struct walk *walk, bool in_mid_walk);
+/* Turns the pairs so far into findings. In mid-walk it also takes crowds out of the live set, and says if it did. */
+bool settle_pairs(struct walk *walk, bool in_mid_walk);
 
 static inline const struct access *item_access(const struct walk *walk, const struct keyed *item)
 {

@@ -1,5 +1,5 @@
 add_library(depverify_describe OBJECT advice.c describe.c result.c)
-add_library(depverify_report STATIC console.c csv_report.c output.c report.c report_row.c safe_text.c
+add_library(depverify_report STATIC console.c csv_report.c output.c report.c report_row.c safe_text.c stats.c
             dot.c explain_history.c explain_pair.c html_report.c json_fill.c json_report.c junit_report.c markup.c
             picture.c sheets.c workbook.c xlsx_library.c)
 find_library(JANSSON_LIBRARY jansson REQUIRED)

@@ -4,10 +4,9 @@
 
 #include <inttypes.h>
 
-/* Without the byte-order mark, Excel reads the file in the local code page. */
 static void begin(struct report *report)
 {
-    fputs("\xEF\xBB\xBF", report->file);
+    fputs(BYTE_ORDER_MARK, report->file);
     for (size_t i = 0; i < dv_report_file.column_count; i++)
         fprintf(report->file, "%s%c", dv_report_file.columns[i], i + 1 < dv_report_file.column_count ? ',' : '\n');
 }

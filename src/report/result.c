@@ -10,6 +10,7 @@ struct call {
     const char *path;
     const depv_check_options *options;
     size_t index;
+    bool keeps_edges;
 };
 
 static void add_counts(char **text, const depv_coverage *coverage)
@@ -53,14 +54,14 @@ static void run_check(void *context)
     const struct call *call = context;
     depv_result *result = call->result;
     result->run = mem_printf("%s", call->path ? call->path : "");
-    struct outcome outcome = check_run(result->run, call->options);
+    struct outcome outcome = check_run(result->run, call->options, call->keeps_edges);
     result->summary = summarize(&outcome);
     result->outcome = outcome;
     result->run = outcome.trace->run_dir;
     result->verdict = outcome.coverage.errors ? DEPV_FAIL : outcome.coverage.warnings ? DEPV_INCONCLUSIVE : DEPV_PASS;
 }
 
-depv_result *depv_check(const char *path, const depv_check_options *options)
+depv_result *check_for_report(const char *path, const depv_check_options *options, bool keeps_edges)
 {
     static const depv_check_options defaults;
     depv_result *result = calloc(1, sizeof *result);
@@ -68,7 +69,7 @@ depv_result *depv_check(const char *path, const depv_check_options *options)
         free(result);
         return NULL;
     }
-    struct call call = {result, path, options ? options : &defaults, 0};
+    struct call call = {result, path, options ? options : &defaults, 0, keeps_edges};
     result->run = "";
     result->verdict = DEPV_UNUSABLE;
     scope_listen(result->scope, call.options->progress, call.options->progress_context);
@@ -77,6 +78,11 @@ depv_result *depv_check(const char *path, const depv_check_options *options)
     if (failure)
         result->summary = failure;
     return result;
+}
+
+depv_result *depv_check(const char *path, const depv_check_options *options)
+{
+    return check_for_report(path, options, false);
 }
 
 void depv_result_free(depv_result *result)

@@ -12,6 +12,9 @@ struct depv_result {
     struct describer describer;
 };
 
+/* depv_check, with the trace's edges kept if a report is to draw them. */
+depv_result *check_for_report(const char *path, const depv_check_options *options, bool keeps_edges);
+
 /* 2 is worse than 1, which is worse than 3, which is worse than 0. */
 depv_verdict worse_verdict(depv_verdict a, depv_verdict b);
 

@@ -1,1 +1,6 @@
 add_c_test(test_promises SOURCES model.c LIBRARIES depverify::check)
+add_python_test(test_rules)
+add_python_test(test_pypto)
+add_python_test(test_mutations)
+add_python_test(test_shapes threads)
+add_python_test(test_stats)

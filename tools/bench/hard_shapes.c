@@ -192,6 +192,14 @@ static void order_by_joins(uint32_t number, uint32_t phase_size)
         edge(number, first_join + phase);
 }
 
+/* Here the fault is that the first join is left out altogether. */
+static void order_by_device_syncs(uint32_t number, uint32_t phase_size)
+{
+    if (number > 0 && number % phase_size == 0 && !is_planted(number, phase_size))
+        depv_device_sync();
+    depv_stream_launch(number % STREAMS, task(number));
+}
+
 static void order_by_streams(uint32_t number, uint32_t phase_size)
 {
     if (number > 0 && number % phase_size == 0)
@@ -202,6 +210,11 @@ static void order_by_streams(uint32_t number, uint32_t phase_size)
 static void tiles(void)
 {
     three_layouts(order_by_joins);
+}
+
+static void tiles_syncs(void)
+{
+    three_layouts(order_by_device_syncs);
 }
 
 static void tiles_streams(void)
@@ -263,6 +276,7 @@ static const struct {
     {"layered_wide", layered_wide},
     {"one_cell", one_cell},
     {"tiles", tiles},
+    {"tiles_syncs", tiles_syncs},
     {"tiles_streams", tiles_streams},
     {"allocator", allocator},
     {"chain", chain},

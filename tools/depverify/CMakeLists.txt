@@ -7,6 +7,7 @@ add_executable(depverify_cli
                cmd_import.c
                cmd_ops.c
                cmd_run.c
+               cmd_stats.c
                main.c
                picking.c
                progress.c)

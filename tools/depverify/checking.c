@@ -146,8 +146,10 @@ static void report_on_result(void *context)
 
 static void check_one(struct session *session, const char *run)
 {
+    bool draws_edges = has_report(session->checking, &html_report, NULL);
     progress_show();
-    depv_result *result = session->result = depv_check(run, &session->options);
+    depv_result *result = session->result =
+        draws_edges ? check_for_report(run, &session->options, true) : depv_check(run, &session->options);
     if (!result)
         fail(OUT_OF_MEMORY);
     const char *failure = scope_try(result->scope, report_on_result, session);

@@ -15,6 +15,7 @@ struct command {
 
 extern const struct command check_command;
 extern const struct command run_command;
+extern const struct command stats_command;
 extern const struct command explain_command;
 extern const struct command export_command;
 extern const struct command ops_command;

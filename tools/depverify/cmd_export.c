@@ -111,7 +111,7 @@ static int export(int argc, char **argv)
     depv_check_options check_options = library_options(&checking);
 
     progress_show();
-    if (!(exporting.result = depv_check(pick_run(argv[optind]), &check_options)))
+    if (!(exporting.result = check_for_report(pick_run(argv[optind]), &check_options, true)))
         fail(OUT_OF_MEMORY);
     const char *failure = scope_try(exporting.result->scope, export_result, &exporting);
     failure = failure ? mem_printf("%s", failure) : NULL;

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 static const struct command *const commands[] = {
-    &check_command, &run_command, &explain_command, &export_command, &ops_command, &import_command,
+    &check_command, &run_command, &explain_command, &export_command, &stats_command, &ops_command, &import_command,
 };
 
 struct invocation {

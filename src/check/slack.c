@@ -1,0 +1,326 @@
+/* Keeps the edges that join conflicting tasks, then paths for the conflicts that those leave unordered, and of all
+ * these drops the ones that the others imply. */
+#include "check/slack.h"
+
+#include "check/hazards.h"
+#include "check/reach.h"
+#include "trace/names.h"
+
+enum { SEARCH_STEPS_PER_EDGE = 16, SEARCH_ALLOWANCE = 1 << 20 };
+
+/* An edge is known by its place in graph.predecessors: the first, if it is repeated. */
+enum { EDGE_KEPT = 1, EDGE_FIXED = 2, EDGE_IMPLIED = 4 };
+
+/* A need is a `struct keyed`, sorted by its later position. */
+#define EARLIER(need) ((need)->index)
+#define LATER(need) ((uint32_t)(need)->key)
+#define MAY_BE_UNORDERED(need) ((need)->extra)
+
+/* One for each thread. */
+struct bench {
+    const struct graph *graph;
+    struct graph derived;
+    struct reach reach;
+    struct keyed *needs;
+    uint8_t *states;
+    uint16_t *kinds;
+    uint32_t *depths, *seen_from, *reached_by, *reached_from, *queue;
+    char gap[CACHE_LINE];
+};
+
+struct measuring {
+    struct slack *slacks;
+    struct bench *benches;
+};
+
+#define FOR_EACH_EDGE_INTO(edge, graph, position)                                                                      \
+    for (uint32_t(edge) = (graph)->predecessor_starts[position]; (edge) < (graph)->predecessor_starts[(position) + 1]; \
+         (edge)++)
+
+static bool is_repeat(const struct graph *graph, uint32_t edge, uint32_t to)
+{
+    return edge > graph->predecessor_starts[to] && graph->predecessors[edge - 1] == graph->predecessors[edge];
+}
+
+/* A user can remove neither the edges of join points nor, alone, those that PyPTO's compiler fixed. */
+static void note_edges(struct bench *bench, const struct edge *edges, size_t count, bool are_fixed)
+{
+    const struct graph *graph = bench->graph;
+    const struct trace *trace = graph->trace;
+    for (const struct edge *edge = edges; count-- > 0; edge++) {
+        uint32_t to = graph_position(graph, graph->stretch.first_batch, edge->to);
+        if (to == NO_POSITION)
+            continue;
+        uint32_t place = graph_edge(graph, graph_position(graph, graph->stretch.first_batch, edge->from), to);
+        bench->kinds[place] = LESSER(bench->kinds[place], (uint16_t)edge->kind);
+        if (are_fixed || edge->from < 0 || edge->to < 0 ||
+            (trace->lists_tasks && task_func_idx(trace, edge->from) == task_func_idx(trace, edge->to)))
+            bench->states[place] |= EDGE_FIXED | EDGE_KEPT;
+    }
+}
+
+static void list_needs(struct bench *bench, const struct dependences *dependences)
+{
+    arrclear(bench->needs);
+    FOR_EACH (pair, dependences->pairs)
+        arrput(bench->needs, ((struct keyed){dependence_position(dependences, pair->second_access),
+                                             dependence_position(dependences, pair->first_access),
+                                             pair->doubt == DOUBT_MAYBE_ATOMIC}));
+    sort_keyed(bench->needs, arrlenu(bench->needs));
+}
+
+/* The longest path over the needs, if asked for, and over the edges that start at `edges_from` or later. */
+static uint32_t longest_path(struct bench *bench, bool over_needs, uint32_t edges_from)
+{
+    const struct graph *graph = bench->graph;
+    size_t need = over_needs ? 0 : arrlenu(bench->needs), join_count = arrlenu(graph->batches->joins.keys);
+    uint32_t longest = 0;
+    arrresize(bench->depths, graph->size);
+    for (uint32_t position = 0; position < graph->size; position++) {
+        uint32_t depth = 0;
+        for (; need < arrlenu(bench->needs) && LATER(&bench->needs[need]) == position; need++)
+            depth = GREATER(depth, bench->depths[EARLIER(&bench->needs[need])]);
+        FOR_EACH_PREDECESSOR (predecessor, graph, position)
+            if (*predecessor >= edges_from)
+                depth = GREATER(depth, bench->depths[*predecessor]);
+        bench->depths[position] = depth + (graph->nodes[position] >= join_count);
+        longest = GREATER(longest, bench->depths[position]);
+    }
+    return longest;
+}
+
+/* Keeps the needs that `graph` orders, or those that it does not. Returns true if one that it drops was a hazard. */
+static bool filter_needs(struct bench *bench, const struct graph *graph, unsigned jobs, bool keeps_ordered)
+{
+    if (!arrlenu(bench->needs))
+        return false;
+    reach_start(&bench->reach, graph, jobs);
+    FOR_EACH (need, bench->needs)
+        reach_ask(&bench->reach, EARLIER(need), LATER(need));
+    const bool *ordered = reach_answer(&bench->reach);
+    bool has_hazard = false;
+    size_t kept = 0;
+    FOR_EACH (need, bench->needs)
+        if (*ordered++ == keeps_ordered)
+            bench->needs[kept++] = *need;
+        else
+            has_hazard |= keeps_ordered && !MAY_BE_UNORDERED(need);
+    arrtruncate(bench->needs, kept);
+    return has_hazard;
+}
+
+static void keep_direct_edges(struct bench *bench)
+{
+    size_t kept = 0;
+    FOR_EACH (need, bench->needs) {
+        uint32_t edge = graph_edge(bench->graph, EARLIER(need), LATER(need));
+        if (edge == NO_RANK)
+            bench->needs[kept++] = *need;
+        else
+            bench->states[edge] |= EDGE_KEPT;
+    }
+    arrtruncate(bench->needs, kept);
+}
+
+/* Adds a position to the derived graph, which follows those layers of each kept predecessor. */
+static void derive_position(struct bench *bench, uint32_t position, uint32_t layers, uint32_t first_layer,
+                            uint32_t end_layer)
+{
+    const struct graph *graph = bench->graph;
+    struct graph *derived = &bench->derived;
+    FOR_EACH_EDGE_INTO (edge, graph, position)
+        for (uint32_t layer = first_layer; layer < end_layer && bench->states[edge] & EDGE_KEPT; layer++)
+            arrput(derived->predecessors, graph->predecessors[edge] * layers + layer);
+    arrput(derived->predecessor_starts, (uint32_t)arrlenu(derived->predecessors));
+    derived->size++;
+}
+
+static void start_derived_graph(struct graph *derived)
+{
+    derived->size = 0;
+    arrresize(derived->predecessors, 0);
+    arrfill(derived->predecessor_starts, 1, 0);
+}
+
+static const struct graph *kept_graph(struct bench *bench)
+{
+    start_derived_graph(&bench->derived);
+    for (uint32_t position = 0; position < bench->graph->size; position++)
+        derive_position(bench, position, 1, 0, 1);
+    return &bench->derived;
+}
+
+/* Searches backwards from the needs' common later position, and keeps a shortest path to each earlier one. */
+static void keep_shortest_paths(struct bench *bench, const struct keyed *first, const struct keyed *end, int64_t *steps)
+{
+    const struct graph *graph = bench->graph;
+    uint32_t target = LATER(first), lowest = target;
+    for (const struct keyed *need = first; need < end; need++)
+        lowest = LESSER(lowest, EARLIER(need));
+    arrclear(bench->queue);
+    arrput(bench->queue, target);
+    const struct keyed *wanted = first;
+    for (size_t next = 0; wanted < end; next++) {
+        FOR_EACH_EDGE_INTO (edge, graph, bench->queue[next]) {
+            uint32_t from = graph->predecessors[edge];
+            --*steps;
+            if (from < lowest || bench->seen_from[from] == target)
+                continue;
+            bench->seen_from[from] = target;
+            bench->reached_by[from] = edge;
+            bench->reached_from[from] = bench->queue[next];
+            arrput(bench->queue, from);
+        }
+        while (wanted < end && bench->seen_from[EARLIER(wanted)] == target)
+            wanted++;
+    }
+    for (const struct keyed *need = first; need < end; need++)
+        for (uint32_t at = EARLIER(need); at != target && bench->seen_from[at] == target;
+             at = bench->reached_from[at]) {
+            bench->states[bench->reached_by[at]] |= EDGE_KEPT;
+            bench->seen_from[at] = NO_POSITION;
+        }
+}
+
+/* Keeps every edge that could lie on a path for these needs, as far as positions can tell. */
+static void keep_possible_paths(struct bench *bench, const struct keyed *first, const struct keyed *end)
+{
+    const struct graph *graph = bench->graph;
+    uint32_t *latest_goal = bench->reached_by, *earliest_start = bench->reached_from;
+    memset(latest_goal, 0, graph->size * sizeof *latest_goal);
+    memset(earliest_start, 0xFF, graph->size * sizeof *earliest_start);
+    for (const struct keyed *need = first; need < end; need++) {
+        latest_goal[EARLIER(need)] = GREATER(latest_goal[EARLIER(need)], LATER(need));
+        earliest_start[LATER(need)] = LESSER(earliest_start[LATER(need)], EARLIER(need));
+    }
+    for (uint32_t position = 0; position < graph->size; position++)
+        FOR_EACH_PREDECESSOR (predecessor, graph, position)
+            latest_goal[position] = GREATER(latest_goal[position], latest_goal[*predecessor]);
+    for (uint32_t position = graph->size; position-- > 0;)
+        FOR_EACH_EDGE_INTO (edge, graph, position) {
+            uint32_t from = graph->predecessors[edge];
+            earliest_start[from] = LESSER(earliest_start[from], earliest_start[position]);
+            if (latest_goal[from] >= position && earliest_start[position] <= from && !is_repeat(graph, edge, position))
+                bench->states[edge] |= EDGE_KEPT;
+        }
+}
+
+/* False if searching took so long that the rest had to be kept wholesale. */
+static bool keep_paths(struct bench *bench)
+{
+    uint32_t size = bench->graph->size;
+    arrfill(bench->seen_from, size, 0xFF);
+    arrresize(bench->reached_by, size);
+    arrresize(bench->reached_from, size);
+    int64_t steps = SEARCH_ALLOWANCE + SEARCH_STEPS_PER_EDGE * (int64_t)arrlenu(bench->states);
+    const struct keyed *first = bench->needs, *end = first + arrlenu(bench->needs);
+    for (const struct keyed *next; first < end && steps > 0; first = next) {
+        for (next = first; next < end && LATER(next) == LATER(first);)
+            next++;
+        keep_shortest_paths(bench, first, next, &steps);
+    }
+    if (first < end)
+        keep_possible_paths(bench, first, end);
+    return first == end;
+}
+
+/* Each position becomes three: a start, one that is reached from a start or from its like, and one that is reached
+ * only from the second kind. A start then reaches an end exactly where a path has two edges or more. */
+static void note_implied(struct bench *bench, unsigned jobs)
+{
+    enum { START, MIDDLE, END, LAYERS };
+    const struct graph *graph = bench->graph;
+    start_derived_graph(&bench->derived);
+    for (uint32_t position = 0; position < graph->size; position++) {
+        derive_position(bench, position, LAYERS, START, START);
+        derive_position(bench, position, LAYERS, START, END);
+        derive_position(bench, position, LAYERS, MIDDLE, END);
+    }
+    reach_start(&bench->reach, &bench->derived, jobs);
+    arrclear(bench->queue);
+    for (uint32_t position = 0; position < graph->size; position++)
+        FOR_EACH_EDGE_INTO (edge, graph, position)
+            if (!(bench->states[edge] & EDGE_FIXED) && !is_repeat(graph, edge, position)) {
+                reach_ask(&bench->reach, graph->predecessors[edge] * LAYERS + START, position * LAYERS + END);
+                arrput(bench->queue, edge);
+            }
+    const bool *implied = reach_answer(&bench->reach);
+    FOR_EACH (edge, bench->queue)
+        bench->states[*edge] |= *implied++ ? EDGE_IMPLIED : 0;
+}
+
+static void keep_edges_from(struct bench *bench, uint32_t first)
+{
+    const struct graph *graph = bench->graph;
+    for (uint32_t position = 0; position < graph->size; position++)
+        FOR_EACH_EDGE_INTO (edge, graph, position)
+            if (graph->predecessors[edge] >= first && !is_repeat(graph, edge, position))
+                bench->states[edge] |= EDGE_KEPT;
+}
+
+static enum slack_limit keep_needed_edges(struct bench *bench, const struct dependences *dependences, bool has_hazard)
+{
+    if (has_hazard || bench->graph->trace->cells_are_by_instance) {
+        keep_edges_from(bench, 0);
+        return LIMIT_HAZARDS;
+    }
+    keep_direct_edges(bench);
+    keep_edges_from(bench, dependences->complete_before);
+    if (arrlenu(bench->needs))
+        filter_needs(bench, kept_graph(bench), dependences->jobs, false);
+    bool is_exact = !arrlenu(bench->needs) || keep_paths(bench);
+    return is_exact && dependences->complete_before == NO_POSITION ? LIMIT_NONE : LIMIT_CROWDED;
+}
+
+static struct spare_edge *list_spare_edges(const struct bench *bench)
+{
+    const struct graph *graph = bench->graph;
+    struct spare_edge *spare = NULL;
+    for (uint32_t position = 0; position < graph->size; position++)
+        FOR_EACH_EDGE_INTO (edge, graph, position)
+            if (!is_repeat(graph, edge, position) && (bench->states[edge] & (EDGE_KEPT | EDGE_IMPLIED)) != EDGE_KEPT)
+                arrput(spare, ((struct spare_edge){graph_task(graph, graph->nodes[graph->predecessors[edge]]),
+                                                   graph_task(graph, graph->nodes[position]), bench->kinds[edge],
+                                                   bench->states[edge] & EDGE_IMPLIED}));
+    return spare;
+}
+
+static void measure_batch(void *context, unsigned worker, const struct dependences *dependences)
+{
+    struct measuring *measuring = context;
+    struct bench *bench = &measuring->benches[worker];
+    const struct graph *graph = bench->graph = dependences->graph;
+    const struct trace *trace = graph->trace;
+    size_t batch = graph->stretch.first_batch;
+    struct slack *slack = &measuring->slacks[batch];
+    *slack = (struct slack){.task_count = graph->task_count, .limit = LIMIT_CYCLE};
+    if (graph->size < graph->node_count)
+        return;
+
+    arrfill(bench->states, graph->predecessor_starts[graph->size], 0);
+    arrfill(bench->kinds, graph->predecessor_starts[graph->size], 0xFF);
+    note_edges(bench, table_rows(&trace->edges, batch), table_count(&trace->edges, batch), false);
+    note_edges(bench, trace->shared_edges, arrlenu(trace->shared_edges), arrlenu(trace->batches) > 1);
+    list_needs(bench, dependences);
+    bool has_hazard = filter_needs(bench, graph, dependences->jobs, true);
+    slack->critical_path = longest_path(bench, false, 0);
+    slack->needed_path = longest_path(bench, true, dependences->complete_before);
+    slack->limit = keep_needed_edges(bench, dependences, has_hazard);
+    note_implied(bench, dependences->jobs);
+    slack->spare_edges = list_spare_edges(bench);
+}
+
+struct slack *measure_slack(struct trace *trace)
+{
+    struct stretch *stretches = NULL;
+    for (uint32_t batch = 0; batch < arrlenu(trace->batches); batch++)
+        arrput(stretches, ((struct stretch){batch, 1, 1}));
+    struct measuring measuring = {NEW_ZEROED(struct slack, arrlenu(stretches)), NEW_ZEROED(struct bench, trace->jobs)};
+    struct hazard_search search = {.stretches = stretches,
+                                   .doubts_atomics = true,
+                                   .keeps_edges = true,
+                                   .take_dependences = measure_batch,
+                                   .context = &measuring};
+    find_hazards(trace, &search);
+    return measuring.slacks;
+}
