@@ -49,6 +49,16 @@ void text_printf(char **text, const char *format, ...)
     extend(*text, 0);
 }
 
+void text_add_number(char **text, int64_t number)
+{
+    char digits[sizeof "-9223372036854775808"], *end = digits + sizeof digits, *first = end;
+    for (uint64_t rest = number < 0 ? 0 - (uint64_t)number : (uint64_t)number; rest || first == end; rest /= 10)
+        *--first = (char)('0' + rest % 10);
+    if (number < 0)
+        *--first = '-';
+    text_add_bytes(text, first, (size_t)(end - first));
+}
+
 void text_add_count(char **text, uint64_t count, const char *singular, const char *plural)
 {
     text_printf(text, "%" PRIu64 " %s", count, count == 1 ? singular : plural);

@@ -135,6 +135,8 @@ void live_set_build(struct live_set *set, struct keyed *items, const uint16_t *m
 void live_set_clear(struct live_set *set)
 {
     arrfill(set->leaves, set->count, 0);
+    set->lowest = set->count;
+    set->highest = 0;
     if (set->height)
         arrfill(set->branches, set->row_starts[set->height], 0);
 }
@@ -169,6 +171,8 @@ static void take_in(struct branch *branch, uint64_t inverted_begin, uint64_t end
 void live_set_add(struct live_set *set, uint32_t item, struct region region, uint32_t joins_spine)
 {
     set->leaves[item].label = joins_spine;
+    set->lowest = LESSER(set->lowest, item);
+    set->highest = GREATER(set->highest, item);
     keep_span(set, item, region.begin, region.span);
     unsigned kind = set->marks[item] & MARK_KIND;
     for (uint32_t row = 0; row < set->height; row++) {
@@ -308,6 +312,13 @@ static bool search_below(struct search *search, uint32_t row, uint32_t parent)
 
 void live_set_search(struct live_set *set, const struct live_query *query)
 {
+    /* One region's live items move along as a narrow window, and the search can start just above that. */
+    for (int step = 0; step < FAN && set->lowest <= set->highest && !is_live(set, set->lowest); step++)
+        set->lowest++;
+    if (set->lowest > set->highest)
+        return;
+    uint32_t row = (uint32_t)(31 - __builtin_clz((set->lowest ^ set->highest) | 1)) / FAN_BITS;
+
     uint32_t ordered = query->leaves_spine;
     struct search search;
     search.set = set;
@@ -319,5 +330,5 @@ void live_set_search(struct live_set *set, const struct live_query *query)
     search.above[ACCESS_WRITE] = ordered;
     search.above[ACCESS_ATOMIC] =
         query->kind == ACCESS_ATOMIC && !search.outlines && set->height ? UINT32_MAX : ordered;
-    search_below(&search, set->height, 0);
+    search_below(&search, row, (uint32_t)((uint64_t)set->lowest >> FAN_BITS * (row + 1)));
 }

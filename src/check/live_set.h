@@ -26,6 +26,7 @@ struct live_set {
     struct keyed *items; /* their keys move up as they are trimmed */
     const uint16_t *marks;
     uint32_t count, height;
+    uint32_t lowest, highest; /* no item outside them is live */
     uint32_t row_starts[MAX_TREE_HEIGHT + 1];
     struct leaf *leaves;
     struct branch *branches;

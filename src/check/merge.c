@@ -143,7 +143,7 @@ static struct group_key key_of(const struct trace *trace, const struct finding *
 
 struct groups group_findings(const struct trace *trace, const struct finding *findings)
 {
-    struct groups groups = {NEW_ARRAY(uint32_t, arrlenu(findings)), NULL};
+    struct groups groups = {NEW_ARRAY(uint32_t, arrlenu(findings)), NULL, NULL};
     struct group *table = NULL, *group = NULL;
     FOR_EACH (finding, findings) {
         struct group_key key = key_of(trace, finding);
@@ -155,6 +155,7 @@ struct groups group_findings(const struct trace *trace, const struct finding *fi
             group->number = (uint32_t)arrlenu(groups.sizes);
             HASH_ADD(hh, table, key, sizeof key, group);
             arrput(groups.sizes, 0);
+            arrput(groups.firsts, (size_t)(finding - findings));
         }
         groups.of_finding[finding - findings] = group->number;
         groups.sizes[group->number]++;

@@ -9,7 +9,7 @@ void merge_findings(const struct trace *trace, struct finding *findings);
 
 struct groups {
     uint32_t *of_finding;
-    size_t *sizes;
+    size_t *sizes, *firsts; /* by group; groups are numbered as they first appear */
 };
 struct groups group_findings(const struct trace *trace, const struct finding *findings);
 

@@ -67,11 +67,9 @@ void print_findings(struct console console, depv_result *result)
     size_t shown = 0, faults = arrlenu(outcome->groups.sizes),
            most = console.most_faults ? console.most_faults : faults;
     for (depv_level level = DEPV_LEVEL_ERROR; level <= DEPV_LEVEL_WARNING; level++) {
-        /* Groups are numbered as they first appear. What is wrong with the trace itself is never left out. */
-        for (size_t i = 0, group = 0; group < faults; i++) {
-            if (outcome->groups.of_finding[i] != group)
-                continue;
-            group++;
+        /* What is wrong with the trace itself is never left out. */
+        FOR_EACH (first, outcome->groups.firsts) {
+            size_t i = *first;
             if (finding_level(&outcome->findings[i]) == level &&
                 (shown < most || outcome->findings[i].rule == DEPV_RULE_INCOMPLETE_TRACE)) {
                 print_finding(console, describe_finding(&result->describer, outcome, i));

@@ -2,7 +2,8 @@
 #include "report/report_row.h"
 #include "report/safe_text.h"
 
-#include <inttypes.h>
+/* No one reads further than this, and in a flood of findings the words would cost more than the check. */
+enum { ROWS_IN_FULL = 10000 };
 
 static void begin(struct report *report)
 {
@@ -24,7 +25,7 @@ static void render_row(char **text, const depv_finding *finding, size_t index, u
     struct report_row row = report_row_of(finding, run);
     for (size_t i = 0; i < COUNT_OF(row.cells); i++) {
         if (!row.cells[i].text)
-            text_printf(text, "%" PRId64, row.cells[i].number);
+            text_add_number(text, row.cells[i].number);
         else if (is_our_own_word(i))
             text_add(text, row.cells[i].text);
         else
@@ -36,7 +37,8 @@ static void render_row(char **text, const depv_finding *finding, size_t index, u
 /* The report of a single run stays the same wherever the run is kept. */
 static void add(struct report *report, depv_result *result)
 {
-    write_findings(report->file, result, render_row, report->run_count > 1 ? depv_result_run(result) : "");
+    write_findings(report->file, result, ROWS_IN_FULL, render_row,
+                   report->run_count > 1 ? depv_result_run(result) : "");
 }
 
 const struct report_format csv_report = {begin, add, NULL};

@@ -11,11 +11,12 @@ enum { CELL_RUNS_IN_TEXT = 8, CELL_RUNS_IN_COLUMN = 1400 };
 
 static void add_cell_runs(char **text, const struct cell_run *cells, size_t most, const char *separator)
 {
-    for (size_t i = 0; i < LESSER(arrlenu(cells), most); i++)
-        if (cells[i].first == cells[i].last)
-            text_printf(text, "%s%u", i ? separator : "", cells[i].first);
-        else
-            text_printf(text, "%s%u-%u", i ? separator : "", cells[i].first, cells[i].last);
+    for (size_t i = 0; i < LESSER(arrlenu(cells), most); i++) {
+        text_add(text, i ? separator : "");
+        text_add_number(text, cells[i].first);
+        if (cells[i].first != cells[i].last)
+            text_printf(text, "-%u", cells[i].last);
+    }
     if (arrlenu(cells) > most)
         text_printf(text, "%s... and %zu more runs", separator, arrlenu(cells) - most);
 }
@@ -69,7 +70,9 @@ static void describe_access(depv_finding_task *task, struct task_texts *texts, c
     static const char *const actions[] = {
         [ACCESS_READ] = "read", [ACCESS_WRITE] = "written", [ACCESS_ATOMIC] = "updated"};
     task->action = actions[access->kind];
-    text_printf(&texts->trace_row, "%s:%u", (access->is_cell ? dv_cell_file : dv_memory_file).name, access->line);
+    text_add(&texts->trace_row, (access->is_cell ? dv_cell_file : dv_memory_file).name);
+    text_add(&texts->trace_row, ":");
+    text_add_number(&texts->trace_row, access->line);
     const struct named_range *range = access_range(trace, access);
     task->memory = range ? range->name : "";
     const struct operator_argument *argument = access_argument(trace, batch, access);
@@ -79,8 +82,21 @@ static void describe_access(depv_finding_task *task, struct task_texts *texts, c
                     owner ? owner : texts->name);
 }
 
-depv_finding_task describe_task(struct task_texts *texts, const struct trace *trace, size_t batch, int64_t id,
-                                const struct access *access)
+static void describe_origin(depv_finding_task *task, struct task_texts *texts, const struct trace *trace, size_t batch)
+{
+    const struct launch *launch = task_launch(trace, batch, task->id);
+    const struct task_label *label = task_label(trace, batch, task->id);
+    task->on_stream = launch != NULL;
+    task->stream = launch ? launch->stream : 0;
+    task->function = function_called(trace, batch, task->id, texts->function);
+    task->label = label_of(trace, batch, task->id);
+    name_task(&texts->name, trace, task);
+    if (label && *label->file)
+        text_printf(&texts->source, "%s:%" PRId64, label->file, label->line);
+}
+
+static depv_finding_task describe_side(struct task_texts *texts, const struct trace *trace, size_t batch, int64_t id,
+                                       const struct access *access, bool is_brief)
 {
     depv_finding_task task = {
         .present = id != NO_TASK, .id = id, .function = "", .label = "", .action = "", .memory = ""};
@@ -89,16 +105,9 @@ depv_finding_task describe_task(struct task_texts *texts, const struct trace *tr
     text_reset(&texts->source);
     text_reset(&texts->trace_row);
     if (task.present) {
-        const struct launch *launch = task_launch(trace, batch, id);
-        const struct task_label *label = task_label(trace, batch, id);
         task.batch = trace->batches[batch].seq;
-        task.on_stream = launch != NULL;
-        task.stream = launch ? launch->stream : 0;
-        task.function = function_called(trace, batch, id, texts->function);
-        task.label = label_of(trace, batch, id);
-        name_task(&texts->name, trace, &task);
-        if (label && *label->file)
-            text_printf(&texts->source, "%s:%" PRId64, label->file, label->line);
+        if (!is_brief)
+            describe_origin(&task, texts, trace, batch);
         if (access)
             describe_access(&task, texts, trace, batch, access);
     }
@@ -107,6 +116,12 @@ depv_finding_task describe_task(struct task_texts *texts, const struct trace *tr
     task.source = texts->source;
     task.trace_row = texts->trace_row;
     return task;
+}
+
+depv_finding_task describe_task(struct task_texts *texts, const struct trace *trace, size_t batch, int64_t id,
+                                const struct access *access)
+{
+    return describe_side(texts, trace, batch, id, access, false);
 }
 
 static void add_shared_bytes(char **text, const struct trace *trace, const struct finding *finding)
@@ -192,6 +207,14 @@ static void write_message(struct describer *describer)
     text_add(&describer->message, describer->advice);
 }
 
+static void write_brief_message(struct describer *describer)
+{
+    text_reset(&describer->headline);
+    text_reset(&describer->message);
+    text_add(&describer->message, describer->finding.needs_barrier ? "needs the barrier of group " : "repeats group ");
+    text_add_number(&describer->message, describer->finding.group);
+}
+
 static void write_cells(struct describer *describer, const struct finding *finding)
 {
     const struct remark *remark = finding_remark(finding);
@@ -228,20 +251,24 @@ const depv_finding *describe_finding(struct describer *describer, const struct o
         .group_size = outcome->groups.sizes[outcome->groups.of_finding[index]],
         .tensor = finding_tensor(trace, finding),
         .function = finding_function(trace, finding, describer->function),
-        .first =
-            describe_task(&describer->first, trace, finding->first_batch, first_task(finding), finding->first_access),
-        .second =
-            describe_task(&describer->second, trace, finding->batch, second_task(finding), finding->second_access),
+        .first = describe_side(&describer->first, trace, finding->first_batch, first_task(finding),
+                               finding->first_access, describer->is_brief),
+        .second = describe_side(&describer->second, trace, finding->batch, second_task(finding), finding->second_access,
+                                describer->is_brief),
     };
     if (remark && remark->file) {
         text_printf(&describer->second.trace_row, "%s:%u", remark->file->name, remark->line);
         described->second.trace_row = describer->second.trace_row;
     }
     write_cells(describer, finding);
-    write_headline(describer, trace, finding);
     text_reset(&describer->advice);
-    add_advice(&describer->advice, trace, finding, described);
-    write_message(describer);
+    if (describer->is_brief) {
+        write_brief_message(describer);
+    } else {
+        write_headline(describer, trace, finding);
+        add_advice(&describer->advice, trace, finding, described);
+        write_message(describer);
+    }
     described->cells = describer->cells;
     described->headline = describer->headline;
     described->advice = describer->advice;

@@ -12,6 +12,7 @@ struct task_texts {
 
 /* Starts out zeroed. It holds the texts of the last finding described, so each thread needs its own. */
 struct describer {
+    bool is_brief; /* tasks get no names, and the message only points to the group's first finding */
     depv_finding finding;
     struct cell_run *cell_runs; /* the finding's cells, tidied */
     struct task_texts first, second;

@@ -21,9 +21,11 @@ struct report_format {
 
 extern const struct report_format csv_report, html_report, json_report, junit_report;
 
-/* Describes and renders all findings on several threads, and writes the texts in order. */
+/* Describes and renders all findings on several threads, and writes the texts in order. After the first
+ * `in_full`, a finding that repeats a fault is described briefly. */
 typedef void finding_renderer(char **text, const depv_finding *finding, size_t index, unsigned worker,
                               const void *context);
-void write_findings(FILE *file, const depv_result *result, finding_renderer *render, const void *context);
+void write_findings(FILE *file, const depv_result *result, size_t in_full, finding_renderer *render,
+                    const void *context);
 
 #endif

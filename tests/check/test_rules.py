@@ -76,6 +76,12 @@ class Rules(Case):
         self.assertEqual(result.stdout.count("error:"), 1)
         self.assertIn("recurs in 999 more instances", result.stdout)
 
+    def test_a_flood_keeps_every_row_and_shortens_the_late_messages(self):
+        findings = self.check(self.typed([(0, task, "W", 0) for task in range(10050)])).findings
+        self.assertEqual([int(finding["secondTaskId"]) >> 16 for finding in findings], list(range(1, 10050)))
+        self.assertIn("add the edge", findings[9999]["message"])
+        self.assertEqual((findings[-1]["message"], findings[-1]["cell"]), ("repeats group 0", "[0]"))
+
     def test_batches_run_in_turn_unless_declared_parallel(self):
         run = self.typed([(1, 0, "W", 0), (2, 0, "W", 1), (3, 0, "R", 0), (4, 0, "R", 1), (5, 0, "R", "0;1")])
         self.assertEqual(self.check(run).returncode, PASS)
