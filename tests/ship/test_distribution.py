@@ -92,6 +92,11 @@ class Deb(Tarball):
         output_of("dpkg-deb", "--extract", DEB, self.scratch / "root")
         return self.scratch / "root" / "usr"
 
+    def test_find_package_through_the_link_from_lib_to_usr_lib(self):
+        (self.scratch / "root" / "lib").symlink_to("usr/lib")
+        self.build_with_cmake(f"-Ddepverify_DIR={self.scratch}/root/lib/cmake/depverify")
+        self.assert_programs_work()
+
     def test_apt_can_install_it(self):
         self.assertIn("depverify", output_of("apt-get", "install", "--simulate", DEB))
 
