@@ -138,8 +138,7 @@ class Page(ReportCase):
             self.browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
             self.open(mixed_trace())
             self.assertEqual(is_dark(), scheme == "dark")
-            self.press(Keys.TAB)
-            self.press(Keys.SPACE)
+            self.all("#theme")[0].send_keys(Keys.SPACE)
             self.assertEqual(is_dark(), scheme != "dark")
 
     def test_a_hundred_thousand_findings_and_what_is_left_out(self):

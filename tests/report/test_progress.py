@@ -1,13 +1,18 @@
-"""The progress line. A trace file that is a pipe makes the work last for as long as a test needs."""
+"""The progress line. A lease on a trace file holds the reader up for as long as a test needs."""
 
+import fcntl
 import os
 import pty
+import signal
 import subprocess
 import time
 import unittest
 
 from harness import BUILD
-from traces import HEADERS, ReportCase, Trace
+from traces import ReportCase, Trace
+
+# The holder of a lease is told with SIGIO that a reader waits.
+signal.signal(signal.SIGIO, signal.SIG_IGN)
 
 
 def read_until(terminal, wanted):
@@ -20,14 +25,14 @@ def read_until(terminal, wanted):
 class Progress(ReportCase):
     def start(self, stream, command, *arguments):
         run = self.save(Trace().cells(0, "W", 0, [0]).cells(1, "R", 0, [1]))
-        self.pipe = run / "dep_verify_dump/dyn_stitch_edges.csv"
-        os.mkfifo(self.pipe)
+        self.leased = os.open(run / "dep_verify_dump/dyn_slot_access.csv", os.O_RDWR)
+        fcntl.fcntl(self.leased, fcntl.F_SETLEASE, fcntl.F_WRLCK)
         process = subprocess.Popen([BUILD / "depverify", command, run, *arguments], stdout=stream, stderr=stream)
         self.addCleanup(process.kill)
         return process
 
     def finish(self):
-        self.pipe.write_text(HEADERS["dyn_stitch_edges"] + "\n")
+        os.close(self.leased)
 
     def test_a_terminal_gets_a_line_that_is_rubbed_out(self):
         for arguments, answer in (["check"], b"PASS"), (["explain", "0", "1"], b"UNORDERED"):
