@@ -150,6 +150,7 @@ static void search_stretch(struct team *team, struct worker *worker, struct stre
     walk->findings = &worker->findings;
     walk->doubts_atomics = team->search->doubts_atomics;
     arrclear(walk->wrap_mates);
+    arrclear(walk->gates);
     for (size_t i = 0; i < stretch.batch_count; i++)
         ring_wrap_members(worker, stretch.first_batch + i);
 
@@ -201,6 +202,7 @@ static void release_worker(struct worker *worker)
     spine_release(&worker->walk.fitted);
     arrfree(worker->walk.last_on_chain);
     arrfree(worker->walk.weights);
+    arrfree(worker->walk.gates);
     arrfree(worker->findings);
     arrfree(worker->remarks);
 }

@@ -129,7 +129,6 @@ void live_set_build(struct live_set *set, struct keyed *items, const uint16_t *m
     arrclear(set->outlines);
     if (set->height && needs_outlines)
         build_outlines(set);
-    live_set_clear(set);
 }
 
 void live_set_clear(struct live_set *set)

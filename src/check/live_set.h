@@ -42,7 +42,7 @@ struct live_query {
     void *context;
 };
 
-/* Neighbouring items should have the same strides and nearby addresses. None is live at first. */
+/* Neighbouring items should have the same strides and nearby addresses. It must be cleared before use. */
 void live_set_build(struct live_set *set, struct keyed *items, const uint16_t *marks, uint32_t count,
                     bool needs_outlines);
 void live_set_clear(struct live_set *set);

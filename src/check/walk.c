@@ -6,10 +6,7 @@ enum {
     QUICK_STEPS = 32,      /* a longer comparison waits until the pair is known to be unordered */
     MIN_PENDING = 1 << 16, /* pairs kept before they are settled */
     PENDING_IN_CROWDS = 1 << 11,
-    FEW_VISITS = 32, /* for one asker */
-    VISIT_ALLOWANCE = 1 << 12,
     STAND_INS = 8,
-    SMALLEST_SHARE = 128, /* of a cluster, that is worth a walk of its own */
 };
 
 struct asker {
@@ -165,19 +162,19 @@ static uint64_t replay_item(struct walk *walk, const struct spine *spine, uint32
     return asker.visits;
 }
 
-/* False if it gave up because askers had to look at more than `allowance` items in crowds. */
-static bool replay_cluster(struct walk *walk, const struct spine *spine, uint64_t allowance)
+bool replay_cluster(struct walk *walk, struct replay replay)
 {
-    size_t pairs_before = arrlenu(walk->pairs), most_pending = GREATER(MIN_PENDING, walk->graph->size),
-           pending = walk->pairs_are_unordered ? PENDING_IN_CROWDS : most_pending;
-    uint64_t crowded_visits = 0;
-    /* With no way to give up, pairs that have a stand-in are kept, so that their crowds get thinned. */
-    walk->seeks_stand_ins = allowance != UINT64_MAX;
-    FOR_EACH (key, walk->replay_order) {
-        if (key + LOOK_AHEAD < key_end)
+    size_t pairs_before = arrlenu(walk->pairs), most_pending = GREATER(MIN_PENDING, walk->graph->size);
+    size_t pending = replay.thins_crowds ? MIN_PENDING : most_pending;
+    walk->seeks_stand_ins = !replay.thins_crowds;
+    live_set_clear(&walk->live);
+    for (const uint64_t *key = walk->replay_order, *end = key + replay.item_count; key < end; key++) {
+        if (key + LOOK_AHEAD < end)
             live_set_prefetch(&walk->live, (uint32_t)key[LOOK_AHEAD]);
-        uint64_t visits = replay_item(walk, spine, (uint32_t)*key);
-        if (visits > FEW_VISITS && (crowded_visits += visits) > allowance) {
+        size_t pair_count = arrlenu(walk->pairs);
+        uint64_t visits = replay_item(walk, replay.spine, (uint32_t)*key);
+        visits -= replay.thins_crowds ? arrlenu(walk->pairs) - pair_count : 0;
+        if (visits > FEW_VISITS && (replay.allowance -= (int64_t)visits) < 0) {
             arrtruncate(walk->pairs, pairs_before);
             return false;
         }
@@ -188,65 +185,4 @@ static bool replay_cluster(struct walk *walk, const struct spine *spine, uint64_
         }
     }
     return true;
-}
-
-/* Fits a spine to the items that have all of the `wanted` marks. */
-static void fit_spine_to(struct walk *walk, uint16_t wanted, uint32_t first, uint32_t last)
-{
-    arrresize(walk->weights, walk->graph->size);
-    memset(walk->weights + first, 0, ((size_t)last - first + 1) * sizeof *walk->weights);
-    for (uint32_t i = 0; i < walk->item_count; i++)
-        walk->weights[ITEM_POSITION(&walk->items[walk->first_item + i])] += (walk->marks[i] & wanted) == wanted;
-    spine_fit(&walk->fitted, walk->graph, first, last, walk->weights);
-}
-
-/* The longest path does not pass between this cluster's phases, as when streams wait for each other with no common
- * join. A spine is exact for the items on it, so each long chain gets a walk of its own; the rest share a last one. */
-static void replay_chain_by_chain(struct walk *walk, uint32_t first, uint32_t last)
-{
-    const struct keyed *items = walk->items + walk->first_item;
-    uint16_t *waiting = memcpy(NEW_ARRAY(uint16_t, walk->item_count), walk->marks, walk->item_count * sizeof *waiting);
-    for (bool is_last = false; !is_last;) {
-        memcpy(walk->marks, waiting, walk->item_count * sizeof *waiting);
-        fit_spine_to(walk, MARK_SERVED, first, last);
-        uint32_t on_path = 0;
-        for (uint32_t i = 0; i < walk->item_count; i++)
-            on_path += waiting[i] & MARK_SERVED && on_spine(&walk->fitted, ITEM_POSITION(&items[i]));
-        is_last = on_path < FEW_VISITS + walk->item_count / SMALLEST_SHARE;
-        if (is_last)
-            fit_spine_to(walk, 0, first, last);
-        for (uint32_t i = 0; i < walk->item_count && !is_last; i++)
-            *(on_spine(&walk->fitted, ITEM_POSITION(&items[i])) ? &waiting[i] : &walk->marks[i]) &=
-                (uint16_t)~MARK_SERVED;
-        live_set_clear(&walk->live);
-        if (walk->pairs_are_unordered == is_last)
-            settle_pairs(walk, false);
-        walk->pairs_are_unordered = !is_last;
-        replay_cluster(walk, &walk->fitted, UINT64_MAX);
-    }
-    mem_free(waiting);
-}
-
-void walk_cluster(struct walk *walk, bool needs_outlines)
-{
-    struct keyed *items = walk->items + walk->first_item;
-    arrresize(walk->replay_order, walk->item_count);
-    for (uint32_t i = 0; i < walk->item_count; i++) {
-        walk->replay_order[i] = replay_key(&items[i], walk->marks[i] & MARK_KIND) << 32 | i;
-        walk->marks[i] |= walk->marks[i] & MARK_STORED ? MARK_SERVED : 0;
-    }
-    sort_high_halves(walk->replay_order, walk->item_count);
-    walk->live.trace = walk->trace;
-    walk->live.accesses = walk->accesses;
-    live_set_build(&walk->live, items, walk->marks, walk->item_count, needs_outlines);
-
-    uint32_t first = ITEM_POSITION(&items[(uint32_t)walk->replay_order[0]]);
-    uint32_t last = ITEM_POSITION(&items[(uint32_t)arrlast(walk->replay_order)]);
-    uint64_t refit_cost = (uint64_t)(last - first) / 2 + walk->item_count;
-    if (replay_cluster(walk, &walk->reach->spine, VISIT_ALLOWANCE + refit_cost))
-        return;
-    if (walk->may_skip_crowds)
-        walk->complete_before = LESSER(walk->complete_before, first);
-    else
-        replay_chain_by_chain(walk, first, last);
 }

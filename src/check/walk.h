@@ -1,5 +1,6 @@
-/* The search for hazards in one stretch, shared by the three files that do it:
+/* The search for hazards in one stretch, shared by the four files that do it:
  *   clusters.c   sorts accesses into clusters that can overlap only among themselves
+ *   tactics.c    chooses the spines with which a cluster is replayed
  *   walk.c       replays a cluster, and pairs each access with the live ones that it conflicts with
  *   conflicts.c  asks which pairs are unordered, and keeps the few that say it all
  * Nothing else includes it but hazards.c, which drives them. */
@@ -30,6 +31,8 @@ enum {
 
 /* Items ahead whose data is fetched into the cache, since neighbours in address are far apart in the trace. */
 enum { LOOK_AHEAD = 12 };
+/* Live items that any asker may have to look at. */
+enum { FEW_VISITS = 32 };
 
 struct pair {
     uint32_t first, second; /* items */
@@ -56,6 +59,7 @@ struct walk {
     struct live_set live;
     bool seeks_stand_ins;
     uint32_t *last_on_chain, *weights;
+    uint32_t *gates; /* by position; empty until a cluster needs them */
     struct spine fitted;
 
     struct pair *pairs;
@@ -66,9 +70,18 @@ struct walk {
     uint32_t complete_before; /* the first position whose pairs a crowd has cost */
 };
 
+struct replay {
+    const struct spine *spine;
+    uint32_t item_count; /* in replay order */
+    int64_t allowance;   /* of visits by askers that need more than a few */
+    bool thins_crowds;   /* visits that make pairs are then free, and pairs that have a stand-in are kept */
+};
+
 /* `positions` has one for each access. */
 void walk_pass(struct walk *walk, enum pass pass, const uint32_t *positions, uint32_t access_count);
 void walk_cluster(struct walk *walk, bool needs_outlines);
+/* False if it ran out of allowance. It must then be done again in some other way. */
+bool replay_cluster(struct walk *walk, struct replay replay);
 /* Turns the pairs so far into findings. In mid-walk it also takes crowds out of the live set, and says if it did. */
 bool settle_pairs(struct walk *walk, bool in_mid_walk);
 

@@ -196,6 +196,28 @@ static void crowded_phases(void)
     CU_ASSERT_TRUE(barrier_count > 0);
 }
 
+/* Updates, a few joins that most of them reach, and then readers that each follow one join or another reader. */
+static void readers_behind_gates(void)
+{
+    enum { WRITERS = 500, JOINS = 3, TASKS = 1400 };
+    for (uint64_t seed = 0; seed < 12; seed++) {
+        int lost_one_in = (int[]){1000000, 700, 3}[seed % 3];
+        model_start(&model, seed, TASKS, seed >= 9);
+        for (int task = 0; task < TASKS; task++) {
+            bool is_reader = task >= WRITERS + JOINS;
+            for (int join = 0; join < JOINS && task < WRITERS; join++)
+                if (model_below(&model, lost_one_in))
+                    model_add_edge(&model, task, WRITERS + join, false);
+            if (is_reader)
+                model_add_edge(&model, WRITERS + model_below(&model, seed % 2 ? JOINS : task - WRITERS), task, false);
+            int offset = model_below(&model, 4);
+            if (is_reader || task < WRITERS)
+                model_add_view(&model, task, is_reader ? 'R' : 'A', 0, 8, 1, &offset, &(int){3}, &(int){8});
+        }
+        keeps_promises(seed, false);
+    }
+}
+
 static void unordered_writers_are_one_finding_each(void)
 {
     for (int layout = 0; layout < 3; layout++) {
@@ -233,6 +255,6 @@ int main(void)
     if (access("/dev/shm", W_OK) == 0)
         setenv("TMPDIR", "/dev/shm", 0);
     return RUN_TESTS(TEST(small_random_graphs), TEST(pairs_of_views), TEST(large_graphs_with_far_questions),
-                     TEST(crowded_phases), TEST(unordered_writers_are_one_finding_each),
+                     TEST(crowded_phases), TEST(readers_behind_gates), TEST(unordered_writers_are_one_finding_each),
                      TEST(over_a_thousand_pairs_get_a_barrier));
 }

@@ -99,6 +99,34 @@ static void atomics_join(void)
     }
 }
 
+/* Every atomic leads to two joins, and each reader follows only one of them. */
+static void two_joins(void)
+{
+    uint32_t join = task_count / 2;
+    for (uint32_t i = 0; i < task_count; i++) {
+        for (uint32_t side = 0; side < 2 && i < join; side++)
+            edge(i, join + side);
+        if (i > join + 1)
+            edge(is_planted(i, task_count - 1) ? 0 : join + i % 2, i);
+        if (i < join || i > join + 1)
+            touch(i, i < join ? DEPV_ATOMIC : DEPV_READ, 0);
+    }
+}
+
+/* Many unrelated copies of atomics_join, numbered in turn, so that no one path passes more than one join. */
+static void pipelines(void)
+{
+    enum { COUNT = 200 };
+    uint32_t middle = task_count / COUNT / 2;
+    for (uint32_t i = 0; i < task_count; i++) {
+        uint32_t step = i / COUNT, join = middle * COUNT + i % COUNT;
+        if (step != middle && !is_planted(i, 0))
+            edge(step < middle ? i : join, step < middle ? join : i);
+        if (step != middle)
+            touch(i, step < middle ? DEPV_ATOMIC : DEPV_READ, i % COUNT);
+    }
+}
+
 /* Every stream waits for every other, so no one task joins them. The fault is one wait that is left out. */
 static void cross_waits(bool may_have_fault)
 {
@@ -123,6 +151,8 @@ static void atomics_streams(void)
 /* Each task follows two of the layer before, and reads from an ancestor: mostly a near one, sometimes a far one. */
 static void layers_of(uint32_t width)
 {
+    if (width == 0)
+        return;
     uint32_t(*parents)[2] = zeroed(task_count, sizeof *parents);
     for (uint32_t i = 0; i < task_count; i++) {
         for (int side = 0; side < 2 && i >= width; side++) {
@@ -271,6 +301,8 @@ static const struct {
     {"many_streams", many_streams},
     {"fork_join", fork_join},
     {"atomics_join", atomics_join},
+    {"two_joins", two_joins},
+    {"pipelines", pipelines},
     {"atomics_streams", atomics_streams},
     {"layered", layered},
     {"layered_wide", layered_wide},
