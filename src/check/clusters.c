@@ -12,7 +12,13 @@ static inline bool takes_part(const struct walk *walk, const struct access *acce
             return false;
     }
     return walk->pass >= PASS_UNKNOWN_FIRST ||
-           (!access->unknown && (walk->pass == PASS_CERTAIN || access->maybe_atomic));
+           (!access->unknown && (walk->pass != PASS_MAYBE_ATOMIC || access->maybe_atomic));
+}
+
+/* A wrap member's conflicts may be only warnings, depending on its mates. */
+static bool stands_alone(const struct walk *walk, const struct access *access)
+{
+    return access->in_wrap || walk->pass == PASS_EXHAUSTIVE;
 }
 
 static uint16_t role_marks(const struct walk *walk, const struct access *access)
@@ -20,7 +26,7 @@ static uint16_t role_marks(const struct walk *walk, const struct access *access)
     bool stored = walk->pass < PASS_UNKNOWN_FIRST || access->unknown == (walk->pass == PASS_UNKNOWN_FIRST);
     bool asks = walk->pass != PASS_UNKNOWN_SECOND || access->unknown;
     return (uint16_t)(kind_in_pass(walk, access) | (stored ? MARK_STORED : 0) | (asks ? MARK_ASKS : 0) |
-                      (access->in_wrap ? MARK_IN_WRAP : 0));
+                      (stands_alone(walk, access) ? MARK_STANDS_ALONE : 0));
 }
 
 static uint64_t shape_hash(struct region region, const struct access *access)
@@ -62,13 +68,12 @@ static void sort_by_strides(const struct walk *walk, struct keyed *items, size_t
         items[i].key = item_access(walk, &items[i])->begin;
 }
 
-/* A wrap member's conflicts may be only warnings, so it stands in for nothing, and is a region of its own. */
 static bool continues_region(const struct walk *walk, const struct keyed *item)
 {
     if (item[-1].key != item->key)
         return false;
     const struct access *access = item_access(walk, item), *before = item_access(walk, item - 1);
-    return !access->in_wrap && !before->in_wrap && access->unknown == before->unknown &&
+    return !stands_alone(walk, access) && !stands_alone(walk, before) && access->unknown == before->unknown &&
            same_shape(item_region(walk, item), item_region(walk, item - 1));
 }
 

@@ -41,7 +41,7 @@ static void keep_unordered(struct walk *walk)
             reach_ask(walk->reach, position_of(walk, pair->first), position_of(walk, pair->second));
     const bool *ordered = reach_answer(walk->reach);
     enum doubt usual = walk->pass == PASS_MAYBE_ATOMIC ? DOUBT_MAYBE_ATOMIC
-                       : walk->pass == PASS_CERTAIN    ? walk->doubt
+                       : walk->pass <= PASS_EXHAUSTIVE ? walk->doubt
                                                        : DOUBT_UNKNOWN_REGION;
     FOR_EACH (pair, walk->pairs) {
         enum overlap overlap = !walk->pairs_are_unordered && *ordered++
@@ -146,7 +146,7 @@ static bool thin_crowds(struct walk *walk, bool in_mid_walk)
     bool has_retired = false;
     name_each_once(walk);
     FOR_EACH (conflict, walk->conflicts) {
-        bool is_as_grave_as_any = walk->pass != PASS_CERTAIN || (NOTES(conflict) & NOTE_DOUBT) == walk->doubt;
+        bool is_as_grave_as_any = walk->pass > PASS_EXHAUSTIVE || (NOTES(conflict) & NOTE_DOUBT) == walk->doubt;
         bool retires = in_mid_walk && NOTES(conflict) & NOTE_CROWDED && is_as_grave_as_any &&
                        FIRST(conflict) >= walk->first_item && !(walk->named[FIRST(conflict)] & SPEAKS_FOR_CROWD) &&
                        is_live(&walk->live, FIRST(conflict) - walk->first_item);
@@ -180,7 +180,7 @@ bool settle_pairs(struct walk *walk, bool in_mid_walk)
     bool has_retired = arrlenu(walk->conflicts) > CROWD && thin_crowds(walk, in_mid_walk);
 
     FOR_EACH (conflict, walk->conflicts) {
-        if (NOTES(conflict) & NOTE_UNNAMED)
+        if (NOTES(conflict) & NOTE_UNNAMED || (walk->pass == PASS_EXHAUSTIVE && NOTES(conflict) & NOTE_DOUBT))
             continue;
         struct finding finding = hazard_between(access_of(walk, FIRST(conflict)), access_of(walk, SECOND(conflict)),
                                                 batch_of(walk, FIRST(conflict)), batch_of(walk, SECOND(conflict)),

@@ -91,6 +91,17 @@ static void advance_wrap_writes(const struct walk *walk, uint32_t *positions, ui
     }
 }
 
+static bool wraps_may_hide_errors(const struct finding *findings, size_t first)
+{
+    bool has_wrap_warning = false;
+    for (size_t i = first; i < arrlenu(findings); i++) {
+        if (findings[i].doubt == DOUBT_NONE)
+            return false;
+        has_wrap_warning |= findings[i].doubt == DOUBT_WRAP;
+    }
+    return has_wrap_warning;
+}
+
 static void search_table(struct worker *worker, const struct table *table, uint32_t *timeline, struct access_mix mix,
                          bool decides_hazards)
 {
@@ -106,8 +117,11 @@ static void search_table(struct worker *worker, const struct table *table, uint3
 
     for (size_t i = 0; walk->trace->cells_are_by_instance && i < stretch.batch_count; i++)
         find_unstitched_reads(&worker->reach, stretch.first_batch + i, timeline, &worker->findings);
+    size_t found_before = arrlenu(worker->findings);
     if (decides_hazards)
         walk_pass(walk, PASS_CERTAIN, positions, count);
+    if (walk->graph == &worker->graph && wraps_may_hide_errors(worker->findings, found_before))
+        walk_pass(walk, PASS_EXHAUSTIVE, positions, count);
     if (decides_hazards && mix.has_maybe_atomic && walk->doubts_atomics)
         walk_pass(walk, PASS_MAYBE_ATOMIC, positions, count);
     if (decides_hazards && mix.has_unknown) {

@@ -52,12 +52,12 @@ static void meet(void *context, uint32_t earlier)
     if (overlap == APART)
         return;
     uint32_t position = ITEM_POSITION(item);
-    bool in_wrap = walk->marks[earlier] & MARK_IN_WRAP;
-    if (asker->overwrites && !in_wrap)
+    bool stands_alone = walk->marks[earlier] & MARK_STANDS_ALONE;
+    if (asker->overwrites && !stands_alone)
         live_set_overwrite(&walk->live, earlier, asker->region);
-    if (position == asker->position || (in_wrap && are_wrap_mates(walk, position, asker->position)))
+    if (position == asker->position || (stands_alone && are_wrap_mates(walk, position, asker->position)))
         return;
-    if (overlap == OVERLAPPING && !in_wrap && walk->seeks_stand_ins)
+    if (overlap == OVERLAPPING && !stands_alone && walk->seeks_stand_ins)
         offer_stand_in(asker, earlier);
 
     bool belongs_to_pass =
@@ -72,12 +72,12 @@ static bool has_stand_in(const struct asker *asker, uint32_t earlier)
 {
     struct walk *walk = asker->walk;
     const struct keyed *item = &asker->items[earlier];
-    bool found = false, in_wrap = walk->marks[earlier] & MARK_IN_WRAP;
+    bool found = false, stands_alone = walk->marks[earlier] & MARK_STANDS_ALONE;
     for (size_t i = 0; i < asker->stand_in_count; i++) {
         const struct keyed *later = &asker->items[asker->stand_ins[i]];
         if (ITEM_POSITION(later) <= ITEM_POSITION(item))
             break;
-        bool conflicts = !in_wrap && !commute(walk, item_access(walk, item), item_access(walk, later));
+        bool conflicts = !stands_alone && !commute(walk, item_access(walk, item), item_access(walk, later));
         if ((!conflicts && !reach_is_evident(walk->reach, ITEM_POSITION(item), ITEM_POSITION(later))) ||
             regions_overlap(item_region(walk, item), item_region(walk, later), QUICK_STEPS, NULL) != OVERLAPPING)
             continue;
@@ -123,7 +123,7 @@ static void retire_chain_mate(const struct asker *asker)
     struct walk *walk = asker->walk;
     uint32_t chain = walk->graph->chains[asker->position], earlier = walk->last_on_chain[chain];
     walk->last_on_chain[chain] = asker->item;
-    if (earlier >= walk->item_count || !is_live(&walk->live, earlier) || walk->marks[earlier] & MARK_IN_WRAP)
+    if (earlier >= walk->item_count || !is_live(&walk->live, earlier) || walk->marks[earlier] & MARK_STANDS_ALONE)
         return;
     const struct keyed *item = &asker->items[earlier];
     if (walk->graph->chains[ITEM_POSITION(item)] == chain &&
@@ -139,7 +139,7 @@ static uint64_t replay_item(struct walk *walk, const struct spine *spine, uint32
     const struct access *access = item_access(walk, &items[item]);
     uint16_t marks = walk->marks[item];
     enum access_kind kind = marks & MARK_KIND;
-    bool stands_in = marks & MARK_STORED && !(marks & MARK_IN_WRAP);
+    bool stands_in = marks & MARK_STORED && !(marks & MARK_STANDS_ALONE);
     uint32_t stand_ins[STAND_INS];
     struct asker asker = {.walk = walk,
                           .items = items,

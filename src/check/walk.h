@@ -15,6 +15,7 @@
  * of conflict therefore gets a pass of its own, so that no warning hides an error. */
 enum pass {
     PASS_CERTAIN,        /* writes that may be atomic count as atomic */
+    PASS_EXHAUSTIVE,     /* the same with no stand-ins, for the errors that a wrap's warning may have stood in for */
     PASS_MAYBE_ATOMIC,   /* those writes alone, as plain writes */
     PASS_UNKNOWN_FIRST,  /* an unknown region, then anything */
     PASS_UNKNOWN_SECOND, /* a known region, then an unknown one */
@@ -25,8 +26,8 @@ enum {
     MARK_STARTS_GROUP = 1 << 4, /* a group is one write, or accesses that commute, in a row on one region */
     MARK_STORED = 1 << 5,       /* it can be the first of a pair in this pass */
     MARK_ASKS = 1 << 6,         /* it can be the second */
-    MARK_IN_WRAP = 1 << 7,
-    MARK_SERVED = 1 << 8, /* it is made live in this walk */
+    MARK_STANDS_ALONE = 1 << 7, /* it neither stands in for another nor is stood in for */
+    MARK_SERVED = 1 << 8,       /* it is made live in this walk */
 };
 
 /* Items ahead whose data is fetched into the cache, since neighbours in address are far apart in the trace. */
@@ -97,7 +98,7 @@ static inline struct region item_region(const struct walk *walk, const struct ke
 
 static inline enum access_kind kind_in_pass(const struct walk *walk, const struct access *access)
 {
-    bool commutes = access->maybe_atomic && walk->doubts_atomics && walk->pass == PASS_CERTAIN;
+    bool commutes = access->maybe_atomic && walk->doubts_atomics && walk->pass <= PASS_EXHAUSTIVE;
     return commutes ? ACCESS_ATOMIC : (enum access_kind)access->kind;
 }
 

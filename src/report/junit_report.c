@@ -76,26 +76,23 @@ static void add(struct report *report, depv_result *result)
     const struct outcome *outcome = &result->outcome;
     const size_t *sizes = outcome->groups.sizes;
     struct keyed *by_fault = NULL;
-    size_t faults[] = {[DEPV_LEVEL_ERROR] = 0, [DEPV_LEVEL_WARNING] = 0}, seen = 0;
-    for (uint32_t i = 0; i < arrlenu(outcome->findings); i++) {
+    size_t faults[] = {[DEPV_LEVEL_ERROR] = 0, [DEPV_LEVEL_WARNING] = 0}, fault_count = arrlenu(sizes);
+    FOR_EACH (first, outcome->groups.firsts)
+        faults[finding_level(&outcome->findings[*first])]++;
+    for (uint32_t i = 0; i < arrlenu(outcome->findings); i++)
         arrput(by_fault, ((struct keyed){outcome->groups.of_finding[i], i, 0}));
-        if (outcome->groups.of_finding[i] == seen) {
-            faults[finding_level(&outcome->findings[i])]++;
-            seen++;
-        }
-    }
     sort_keyed(by_fault, arrlenu(by_fault));
 
     char *text = NULL;
     text_add(&text, "  <testsuite");
     add_attribute(&text, "name", result->run);
-    text_printf(&text, " tests=\"%zu\" failures=\"%zu\" errors=\"%d\" skipped=\"%zu\">\n", GREATER(seen, 1),
+    text_printf(&text, " tests=\"%zu\" failures=\"%zu\" errors=\"%d\" skipped=\"%zu\">\n", GREATER(fault_count, 1),
                 faults[DEPV_LEVEL_ERROR], result->verdict == DEPV_UNUSABLE, faults[DEPV_LEVEL_WARNING]);
-    for (size_t fault = 0, first = 0; fault < seen; first += sizes[fault++]) {
+    for (size_t fault = 0, first = 0; fault < fault_count; first += sizes[fault++]) {
         add_fault(&text, result, by_fault + first, sizes[fault]);
         flush_text(&text, report->file);
     }
-    if (seen == 0) {
+    if (fault_count == 0) {
         open_case(&text, result->run, "no hazards");
         if (result->verdict == DEPV_UNUSABLE) {
             open_outcome(&text, "error", "unusable", result->summary);

@@ -88,7 +88,7 @@ class Batch:
         batch_sizes = element_sizes(rows)
         accesses = [Access(row, element_sizes([row]) or batch_sizes) for row in rows if int(row["taskId"]) not in hubs]
         updates = {(a.task, a.allocation) for a in accesses if a.writes and a.whole and not a.local}
-        accesses = [a for a in accesses if a.writes or not a.whole or (a.task, a.allocation) not in updates]
+        accesses = [a for a in accesses if a.writes or a.local or not a.whole or (a.task, a.allocation) not in updates]
         accesses.sort(key=lambda access: access.extent)
         self.conflicts = set()
         for i, a in enumerate(accesses):

@@ -1,4 +1,4 @@
-"""Removes edges one at a time from PyPTO's real traces, and compares each verdict with the brute-force reading."""
+"""PyPTO's real traces with one edge removed at a time, and random runs, against the brute-force reading."""
 
 import os
 import random
@@ -10,7 +10,27 @@ from pypto_run import FIRST_SUCCESSOR, STATIC_COUNT, batches_of, load, save, wit
 # A trace with more edges than this gives a seeded sample of them. 0 tries every edge.
 MOST_EDGES = int(os.environ.get("DEPVERIFY_MUTATIONS", 40))
 TRACES = shared("pypto")
+MEMORY = "dep_verify_dump/mem_rawtensor_access.csv"
 HAZARDS = ("read_before_write", "write_after_read", "write_after_write", "unknown_region")
+
+
+def random_run(chance):
+    """Hubs, wraps, indexed updates and writes that may be atomic, on three allocations of which two overlap."""
+    ids, density = chance.sample(range(12), chance.randint(3, 9)), chance.choice([0.4, 0.6, 0.8])
+    wrap_share, write_share = chance.choice([0, 0, 0.5]), chance.choice([0.4, 0.8])
+    tasks, rows = [], []
+    for i, task in enumerate(ids):
+        core = 4 if chance.random() < 0.1 else 0
+        wrap = i // 2 if chance.random() < wrap_share else -1
+        successors = [later for later in ids[i + 1 :] if chance.random() < density]
+        tasks.append([0, task, 0, 1, 1, 1, 1, core, 0, wrap, 0, *successors])
+        for _ in range(chance.randint(1, 2)):
+            base, kind = chance.choice([512, 512, 512, 512, 544, 1024]), "W" if chance.random() < write_share else "R"
+            box = chance.choice(["[0;0],[4;4]", "[0;0],[2;4]", "[2;0],[2;4]", "[0;0],[4;2]", "[0;2],[4;2]"])
+            location = chance.choice(["OUTCAST"] * 6 + ["INCAST", "LOCAL"])
+            box = "[0;0],[0;0]" if location == "INCAST" and chance.random() < 0.3 else box
+            rows.append([0, 0, task, task, 0, kind, base, base + 64, box, "[4;4]", location, 1, 1])
+    return [[[str(field) for field in row] for row in table] for table in (tasks, rows)]
 
 
 class Mutations(Case):
@@ -41,15 +61,30 @@ class Mutations(Case):
             save(run / "dyn_topo.txt", mutant)
             seq = topo[line][0]
             hazards = {**untouched, seq: batches[seq].hazards([row for row in mutant if row[0] == seq])}
-            levels = {level for batch in hazards.values() for level in batch.values()}
-            result = self.check(run)
-            edge = f"{topo[line][1]} -> {topo[line][place]} in batch {seq}"
-            self.assertEqual(result.returncode, FAIL if "error" in levels else INCONCLUSIVE if levels else PASS, edge)
-            for finding in result.findings:
-                if finding["rule"] in HAZARDS:
-                    pair = frozenset((int(finding["firstTaskId"]), int(finding["secondTaskId"])))
-                    self.assertIn(hazards[finding["seqNo"]].get(pair), ("error", finding["level"]), edge)
-            yield result.returncode
+            yield self.agreed_verdict(run, hazards, f"{topo[line][1]} -> {topo[line][place]} in batch {seq}")
+
+    def agreed_verdict(self, run, hazards, case):
+        levels = {level for batch in hazards.values() for level in batch.values()}
+        result = self.check(run)
+        self.assertEqual(result.returncode, FAIL if "error" in levels else INCONCLUSIVE if levels else PASS, case)
+        for finding in result.findings:
+            self.assertIn(finding["rule"], HAZARDS, case)
+            pair = frozenset((int(finding["firstTaskId"]), int(finding["secondTaskId"])))
+            self.assertIn(hazards[finding["seqNo"]].get(pair), ("error", finding["level"]), case)
+        return result.returncode
+
+    def test_no_warning_hides_an_error_in_random_runs(self):
+        run = self.fresh()
+        (run / "dep_verify_dump").mkdir()
+        headers = [load(TRACES / "two_stage" / name)[0] for name in ("dyn_topo.txt", MEMORY)]
+        verdicts = []
+        for seed in range(int(os.environ.get("DEPVERIFY_SEEDS", 2000))):
+            tasks, rows = random_run(random.Random(seed))
+            for name, header, body in zip(("dyn_topo.txt", MEMORY), headers, (tasks, rows), strict=True):
+                (run / name).unlink(missing_ok=True)
+                save(run / name, [header, *body])
+            verdicts.append(self.agreed_verdict(run, {"0": batches_of(run)["0"].hazards(tasks)}, f"seed {seed}"))
+        self.assertGreater(min(map(verdicts.count, (PASS, FAIL, INCONCLUSIVE))), 100)
 
 
 if __name__ == "__main__":
