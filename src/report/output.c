@@ -1,6 +1,6 @@
 #include "report/output.h"
 
-#include "base/scope.h"
+#include "report/safe_text.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -42,6 +42,9 @@ void output_open(struct output *output, const char *path)
         output->file = fopen(draft, "wxe");
         output->draft = output->file ? draft : NULL;
     }
+    output->is_terminal = output->file && isatty(fileno(output->file));
+    if (output->is_terminal)
+        output->file = open_printable(output->file);
     if (!output->file)
         give_up(output);
 }

@@ -2,12 +2,14 @@
 #ifndef DEPVERIFY_REPORT_OUTPUT_H
 #define DEPVERIFY_REPORT_OUTPUT_H
 
+#include <stdbool.h>
 #include <stdio.h>
 
 struct output {
     FILE *file;
     const char *path;
     const char *target, *draft; /* NULL if it is written in place, as a device or a pipe is */
+    bool is_terminal;
 };
 
 /* "-" is standard output. These two fail() with the path and the cause. */

@@ -17,12 +17,12 @@ static void open_utf8_locale(void)
 }
 
 /* 0 if `string` does not start with a character. */
-static size_t decode(const char *string, wchar_t *character)
+static size_t decode(const char *string, size_t size, wchar_t *character)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, open_utf8_locale);
     locale_t before = uselocale(utf8_locale);
-    size_t length = mbrtowc(character, string, strnlen(string, 4), &(mbstate_t){0});
+    size_t length = mbrtowc(character, string, size, &(mbstate_t){0});
     uselocale(before);
     return length <= 4 && *character <= LAST_CODE_POINT ? length : 0;
 }
@@ -34,6 +34,14 @@ static bool steers_terminal(wchar_t character)
            (character >= 0x2066 && character <= 0x2069);
 }
 
+/* 0 if the first byte must be escaped. */
+static size_t harmless_length(const char *string, size_t size, bool for_terminal)
+{
+    wchar_t character = 0;
+    size_t length = decode(string, size, &character);
+    return for_terminal && steers_terminal(character) ? 0 : length;
+}
+
 static void add_escaped(char **text, const char *string, bool for_terminal)
 {
     for (;;) {
@@ -43,9 +51,8 @@ static void add_escaped(char **text, const char *string, bool for_terminal)
         text_add_bytes(text, string, (size_t)(plain_end - string));
         if (!*(string = plain_end))
             return;
-        wchar_t character = 0;
-        size_t length = decode(string, &character);
-        if (length && !(for_terminal && steers_terminal(character))) {
+        size_t length = harmless_length(string, strnlen(string, 4), for_terminal);
+        if (length) {
             text_add_bytes(text, string, length);
             string += length;
         } else {
@@ -74,6 +81,33 @@ void print_line(FILE *file, const char *format, ...)
     fprintf(file, "%s\n", printable);
     arrfree(printable);
     mem_free(raw);
+}
+
+static ssize_t write_printable(void *terminal, const char *bytes, size_t size)
+{
+    for (size_t i = 0, length; i < size; i += GREATER(length, 1)) {
+        length = bytes[i] == '\n' ? 1 : harmless_length(bytes + i, size - i, true);
+        if (length)
+            fwrite(bytes + i, 1, length, terminal);
+        else
+            fprintf(terminal, "\\x%02x", (unsigned char)bytes[i]);
+    }
+    return fflush(terminal) == 0 ? (ssize_t)size : 0;
+}
+
+static int close_terminal(void *terminal)
+{
+    return terminal == stdout ? 0 : fclose(terminal);
+}
+
+FILE *open_printable(FILE *terminal)
+{
+    FILE *file = fopencookie(terminal, "w", (cookie_io_functions_t){.write = write_printable, .close = close_terminal});
+    if (file)
+        setvbuf(file, NULL, _IOLBF, 0);
+    else
+        close_terminal(terminal);
+    return file;
 }
 
 /* The field is put together at the end of the text, quoted beyond that, and then moved back. */

@@ -12,6 +12,8 @@ void text_add_utf8(char **text, const char *string);
 void text_add_printable(char **text, const char *string);
 /* Like fprintf, but all of it is made printable, and a line break follows. */
 void print_line(FILE *file, const char *format, ...) PRINTF_LIKE(2);
+/* A stream that makes all but line breaks printable, or NULL. It takes over `terminal`, but never closes stdout. */
+FILE *open_printable(FILE *terminal);
 
 /* One field, as UTF-8, quoted by libcsv, and behind a guard if a spreadsheet would take it for a formula. */
 void text_add_csv_field(char **text, const char *string);

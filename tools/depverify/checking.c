@@ -6,7 +6,6 @@
 #include "report/console.h"
 
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum { DEFAULT_MOST_FAULTS = 20 };
 
@@ -113,7 +112,7 @@ static const char *write_reports(struct checking *checking, depv_result *result)
 {
     scope_listen(result->scope, note_progress, NULL);
     FOR_EACH (file, checking->reports)
-        if (isatty(fileno(file->report.file)))
+        if (file->output.is_terminal)
             progress_hide();
     FOR_EACH (file, checking->reports) {
         file->format->add(&file->report, result);

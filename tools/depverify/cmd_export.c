@@ -6,8 +6,6 @@
 #include "report/workbook.h"
 #include "trace/names.h"
 
-#include <unistd.h>
-
 enum { OPTION_XLSX = FIRST_OWN_OPTION, OPTION_DOT, OPTION_BATCH, OPTION_LAUNCH, OPTION_DEPTH, OPTION_TASK };
 enum { DEFAULT_DEPTH = 2, MOST_TO_LAY_OUT = 2000 };
 
@@ -20,7 +18,7 @@ struct exporting {
 
 static void draw(struct output *output, void *drawing)
 {
-    if (isatty(fileno(output->file)))
+    if (output->is_terminal)
         progress_hide();
     write_dot(output->file, drawing);
 }
