@@ -15,7 +15,7 @@ struct loader {
     bool is_pypto, by_launch;
     enum torn_policy may_be_torn;
     struct table *remarks; /* one for each file, since each file counts its own launches */
-    struct csv_outcome cell_file, memory_file, edge_file, topo_file;
+    struct csv_outcome cell_file, memory_file, edge_file, topo_file, static_file, slot_file, grid_file;
     struct table *access_table; /* where the file being read goes */
     uint64_t static_kind, stitched_kind;
     bool has_unsized_elements;
@@ -28,7 +28,6 @@ struct loader {
     struct function *functions; /* from static_topo.csv */
     struct bad_stitch *bad_stitches;
     const char **torn_files;
-    struct csv_outcome static_file;
     int32_t last_static_key, last_static_op; /* of its last row */
     atomic_bool static_topo_is_cut;
     bool has_static_topo, launches_are_mixed;

@@ -10,7 +10,7 @@ enum { CORE_AI_CPU = 3, CORE_HUB = 4, CORE_MIXED_HUB = 6, RECENT_ALLOCATIONS = 4
 struct tally {
     size_t rows_without_task, tasks_without_rows;
     struct fresh_allocation *fresh;
-    struct keyed *whole_writes;
+    struct keyed *whole_writes, *wrap_members;
     char gap[CACHE_LINE];
 };
 
@@ -120,6 +120,20 @@ static void interpret_memory(const struct trace *trace, size_t batch, struct tal
         drop_reads_of_updates(trace, batch, tally->whole_writes);
 }
 
+/* A member may leave its operands to its mates, but one of them lists some. */
+static void count_wraps_without_rows(struct tally *tally)
+{
+    struct keyed *members = tally->wrap_members;
+    sort_keyed(members, arrlenu(members));
+    for (size_t first = 0, end = 0; first < arrlenu(members); first = end) {
+        bool has_rows = false;
+        for (; end < arrlenu(members) && members[end].key == members[first].key; end++)
+            has_rows |= members[end].extra;
+        tally->tasks_without_rows += has_rows ? 0 : end - first;
+    }
+    arrclear(members);
+}
+
 static void interpret_batch(void *context, size_t batch, unsigned worker)
 {
     struct interpreter *interpreter = context;
@@ -130,9 +144,35 @@ static void interpret_batch(void *context, size_t batch, unsigned worker)
     FOR_EACH_ROW (const struct task, task, &trace->tasks, batch) {
         if (task->core == CORE_AI_CPU)
             trace->batches[batch].hazard_doubt = DOUBT_SIGNALS;
-        bool has_no_rows_to_log = is_hub(task) || task->wrap != NO_WRAP || !interpreter->has_memory_file;
-        tally->tasks_without_rows += !task->has_memory_rows && !has_no_rows_to_log;
+        if (is_hub(task) || !interpreter->has_memory_file)
+            continue;
+        if (task->wrap != NO_WRAP)
+            arrput(tally->wrap_members, ((struct keyed){(uint64_t)task->wrap, 0, task->has_memory_rows}));
+        else
+            tally->tasks_without_rows += !task->has_memory_rows;
     }
+    count_wraps_without_rows(tally);
+}
+
+/* A task's writes are logged after its reads. If the file stops between them, a read of the tensor that earlier tasks
+ * updated is half of another update. */
+static void drop_reads_of_cut_update(struct trace *trace)
+{
+    size_t batch = arrlenu(trace->batches);
+    while (batch > 0 && table_count(&trace->memory, batch - 1) == 0)
+        batch--;
+    if (batch-- == 0)
+        return;
+    struct access *accesses = table_rows(&trace->memory, batch);
+    const struct access *update = NULL;
+    FOR_EACH_ROW (const struct access, access, &trace->memory, batch)
+        if (access->kind == ACCESS_READ && access->whole_tensor && access->touches_nothing)
+            update = access;
+    size_t count = table_count(&trace->memory, batch);
+    uint64_t task = accesses[count - 1].task;
+    while (update && count-- > 0 && accesses[count].task == task && accesses[count].kind == ACCESS_READ)
+        accesses[count].touches_nothing |=
+            is_whole_shared_tensor(&accesses[count]) && same_allocation(trace, &accesses[count], update);
 }
 
 static int by_address(const void *left, const void *right)
@@ -157,6 +197,8 @@ void interpret_pypto_accesses(struct loader *loader)
         loader->tasks_without_rows += tally->tasks_without_rows;
         arrappend(fresh, tally->fresh, arrlenu(tally->fresh));
     }
+    if (loader->memory_file.torn || loader->tasks_without_rows)
+        drop_reads_of_cut_update(trace);
     if (fresh)
         qsort(fresh, arrlenu(fresh), sizeof *fresh, by_address);
     FOR_EACH (allocation, fresh)

@@ -87,7 +87,6 @@ void read_pypto_functions(struct loader *loader)
     };
     struct csv_outcome file = loader->static_file = read_small_file(loader, &dv_static_file, columns, take_static_row);
     loader->has_static_topo = file.rows && !file.torn;
-    loader->static_topo_is_cut = file.exists && !file.empty && !file.torn && !file.rows;
     for (struct function *function = loader->functions; function; function = function->hh.next) {
         sort_records(function->operations, arrlenu(function->operations), sizeof(struct operation), leading_key, NULL);
         key_index_seal(&function->slots);

@@ -34,6 +34,11 @@ static bool is_closed(const struct loader *loader)
     return loader->info[KEY_CLOSED] == 1;
 }
 
+static bool is_whole(const struct loader *loader)
+{
+    return is_closed(loader) && loader->info[KEY_DROPPED] <= 0;
+}
+
 void read_info(struct loader *loader)
 {
     static const struct column columns[] = {
@@ -45,7 +50,7 @@ void read_info(struct loader *loader)
         loader->info[KEY_CLOSED] = 1;
         loader->info[KEY_DROPPED] = 0;
     }
-    loader->may_be_torn = is_closed(loader) && loader->info[KEY_DROPPED] <= 0 ? TORN_NOTHING : TORN_LAST_LINES;
+    loader->may_be_torn = is_whole(loader) ? TORN_NOTHING : TORN_LAST_LINES;
 }
 
 enum torn_policy torn_policy_of(const char *dump_dir)
@@ -88,27 +93,38 @@ static void report_short_file(struct loader *loader, const struct file_format *f
 static void judge_access_file(struct loader *loader, const struct file_format *format, struct csv_outcome file,
                               int64_t counted)
 {
-    if ((int64_t)file.rows < counted)
+    if ((int64_t)file.rows < counted && !file.empty)
         report_short_file(loader, format, file.rows, counted);
-    else if (file.empty && loader->may_be_torn == TORN_NOTHING)
-        add_incomplete(loader, mem_printf("%s is empty, without even a header", format->name),
-                       "check the original file, or delete this one if it has no rows");
-    else
-        return;
-    loader->trace->writes_are_missing = true;
+    loader->trace->writes_are_missing |= (int64_t)file.rows < counted || (file.empty && is_whole(loader));
+}
+
+/* Edges are also deleted on purpose, to see what follows, so only what a spreadsheet does counts as a loss. */
+static void judge_edge_file(struct loader *loader)
+{
+    struct csv_outcome file = loader->edge_file;
+    int64_t counted = loader->info[KEY_EDGE_ROWS];
+    if ((int64_t)file.rows < counted && (file.empty || file.rows == SPREADSHEET_ROWS - 1)) {
+        report_short_file(loader, &dv_edge_file, file.rows, counted);
+        doubt_all_batches(loader->trace, DOUBT_DROPPED_ROWS);
+    }
+}
+
+static void judge_empty_files(struct loader *loader)
+{
+    FOR_EACH (name, loader->torn_files)
+        if (is_whole(loader) && *name != dv_edge_file.name)
+            add_incomplete(loader, mem_printf("%s is empty or was cut short", *name),
+                           "check the original file, or delete this one if it has no rows");
 }
 
 void judge_completeness(struct loader *loader)
 {
     struct trace *trace = loader->trace;
-    int64_t edge_rows = loader->info[KEY_EDGE_ROWS], dropped_rows = loader->info[KEY_DROPPED];
+    int64_t dropped_rows = loader->info[KEY_DROPPED];
     judge_access_file(loader, &dv_cell_file, loader->cell_file, loader->info[KEY_CELL_ROWS]);
     judge_access_file(loader, &dv_memory_file, loader->memory_file, loader->info[KEY_MEMORY_ROWS]);
-    /* Edges are also deleted on purpose, to see what follows, so only a spreadsheet's cut counts as a loss. */
-    if (loader->edge_file.rows == SPREADSHEET_ROWS - 1 && edge_rows >= SPREADSHEET_ROWS) {
-        report_short_file(loader, &dv_edge_file, loader->edge_file.rows, edge_rows);
-        doubt_all_batches(trace, DOUBT_DROPPED_ROWS);
-    }
+    judge_edge_file(loader);
+    judge_empty_files(loader);
     if (!is_closed(loader)) {
         add_incomplete(loader, "the trace was not closed: the program crashed or is still running",
                        "edges of the last batch may be missing; run the program to its end");

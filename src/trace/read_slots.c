@@ -86,8 +86,8 @@ void read_slots(struct loader *loader)
     };
     static const struct column shape_columns[] = {
         [SHAPE_SLOT] = KEY_COLUMN(false), [SHAPE_TENSOR] = DIMS_COLUMN(false)};
-    read_small_file(loader, &dv_slot_file, slot_columns, take_slot_row);
-    read_small_file(loader, &dv_grid_file, grid_columns, take_grid_row);
+    loader->slot_file = read_small_file(loader, &dv_slot_file, slot_columns, take_slot_row);
+    loader->grid_file = read_small_file(loader, &dv_grid_file, grid_columns, take_grid_row);
     read_small_file(loader, &dv_shape_file, shape_columns, take_shape_row);
     /* PyPTO logs the writes of a slot cell by cell only if the slot has one grid. */
     for (struct slot *slot = loader->trace->slots; slot; slot = slot->hh.next)

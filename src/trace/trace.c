@@ -24,7 +24,7 @@ static struct csv_job job_for(struct loader *loader, const struct file_format *f
 static struct csv_outcome read_job(struct loader *loader, const struct csv_job *job)
 {
     struct csv_outcome outcome = has_file(job->path) ? csv_read(job) : (struct csv_outcome){0};
-    if (outcome.torn || (outcome.empty && loader->is_pypto))
+    if (outcome.torn || outcome.empty)
         arrput(loader->torn_files, job->format->name);
     return outcome;
 }
