@@ -1,1 +1,11 @@
+add_python_test(test_format_1)
+add_python_test(test_saved_forms)
+add_python_test(test_blocks threads)
+add_python_test(test_unusable)
+add_python_test(test_unsettled)
+add_python_test(test_terminal)
+add_python_test(test_limits plain)
+add_python_test(test_libreoffice plain)
+add_c_test(test_cuts LIBRARIES depverify::depverify depverify::check)
+
 add_fuzz_target(fuzz_run depverify_report)
