@@ -2,7 +2,8 @@
 
 #include <ctype.h>
 
-enum { FIELD_UNNAMED = -3 };
+/* Only until the header is settled. An added field has a name that the format lacks. */
+enum { FIELD_UNNAMED = -3, FIELD_ADDED = -4 };
 
 struct search {
     const struct csv_job *job;
@@ -56,10 +57,11 @@ static void take_field(void *bytes, size_t length, void *context)
 {
     struct search *search = context;
     const struct file_format *format = search->job->format;
-    int8_t column = length ? FIELD_IGNORED : FIELD_UNNAMED;
+    int8_t column = length ? FIELD_ADDED : FIELD_UNNAMED;
     for (size_t i = 0; length && i < format->column_count; i++) {
         if (strcasecmp(bytes, format->columns[i]) != 0 && !names_column(bytes, format->columns[i]))
             continue;
+        column = FIELD_IGNORED;
         if (search->job->columns[i].type != COLUMN_UNUSED) {
             column = (int8_t)i;
             if (search->header.present >> i & 1)
@@ -149,7 +151,7 @@ static bool columns_are_in_order(const struct csv_header *header)
 static size_t count_mingled_columns(const struct csv_header *header)
 {
     size_t count = arrlenu(header->field_columns), end = header->tail_field + 1;
-    while (end < count && header->field_columns[end] == FIELD_IGNORED)
+    while (end < count && header->field_columns[end] == FIELD_ADDED)
         end++;
     return end == count || header->field_columns[end] == FIELD_UNNAMED ? end - header->tail_field - 1 : 0;
 }
@@ -171,6 +173,8 @@ static void assign_unnamed_fields(const struct csv_job *job, struct csv_header *
         columns[0] = FIELD_IGNORED;
     for (size_t i = 0; i < count; i++) {
         bool is_mingled = i > header->tail_field && i <= header->tail_field + header->mingled_columns;
+        if (columns[i] == FIELD_ADDED)
+            columns[i] = FIELD_IGNORED;
         if (columns[i] != FIELD_UNNAMED && !is_mingled)
             continue;
         columns[i] = (int8_t)(has_tail ? header->beyond : FIELD_IGNORED);

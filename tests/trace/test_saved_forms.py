@@ -72,6 +72,7 @@ FORMS = {
     "columns reversed": lambda rows: as_text([row[::-1] for row in padded(rows)]),
     "columns shuffled": lambda rows: as_text(with_columns_shuffled(rows, 1)),
     "columns shuffled again": lambda rows: as_text(with_columns_shuffled(rows, 2)),
+    "fourth column moved last": lambda rows: as_text([row[:3] + row[4:] + row[3:4] for row in padded(rows)]),
     "first column moved last": lambda rows: as_text([row[1:] + row[:1] for row in padded(rows)]),
     "column added in front": lambda rows: as_text(with_column(rows, 0, "rank", "7")),
     "column added inside": lambda rows: as_text(with_column(rows, 1, "note", 'a "b",\nc')),
