@@ -188,7 +188,7 @@ static void a_graph_input_is_dumped_under_its_consumers_ids(void)
 
 static void an_input_is_taken_before_an_operator_changes_it_in_place(void)
 {
-    for (int overflow = 0; overflow < 2; overflow++) {
+    for (size_t overflow = 0; overflow < 2; overflow++) {
         start(overflow ? "'dump_data': 'stats', 'dump_debug': 'on'" : "'dump_data': 'stats', 'dump_mode': 'all'");
         x[1] = 8;
         RUN("a", &x[1], INFINITY, TENSORS(input, {FOUR(x)}), TENSORS(output, {FOUR(x)}));

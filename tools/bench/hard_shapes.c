@@ -176,7 +176,7 @@ static void layered(void)
 
 static void layered_wide(void)
 {
-    layers_of(task_count / 50);
+    layers_of(task_count < 50 ? 1 : task_count / 50);
 }
 
 /* Unordered updates of one cell are clean if they are atomic, and otherwise a fault in every task. */
