@@ -45,19 +45,21 @@ class Consumer(Case):
         self.prefix.run("cmake", "-S", self.project, "-B", self.programs, *options)
         self.prefix.run("cmake", "--build", self.programs, "-j", os.cpu_count())
 
-    def assert_programs_work(self, names=MODULES, environment=None):
-        """Each recorder's fault is named by the installed command, and the last one's by the checker library."""
+    def run_program(self, name, kind, *arguments, **options):
+        program = self.programs / f"{name}_{kind}"
+        self.assertEqual(any("depverify" in library for library in needed_by(program)), kind == "shared")
+        return output_of(program, *arguments, **options)
+
+    def assert_programs_work(self, recorder_alone=False, environment=None):
+        """The installed command, and the checker library, name the fault that each program records."""
         for kind in KINDS:
-            for name in names:
-                program = self.programs / f"{name}_{kind}"
-                self.assertEqual(any("depverify" in library for library in needed_by(program)), kind == "shared")
-                if name == "check":
-                    (run,) = folder.glob("output/*")
-                    self.assertIn(FINDING, output_of(program, run, status=FAIL, env=environment))
-                    continue
+            for name in ["record"] if recorder_alone else ["record", "operators"]:
                 folder = self.fresh()
-                output_of(program, cwd=folder, env={**(environment or {}), "DEPVERIFY": "1"})
-                self.assertIn(FINDING, output_of(self.prefix.root / "bin" / "depverify", "check", folder, status=FAIL))
+                self.run_program(name, kind, cwd=folder, env={**(environment or {}), "DEPVERIFY": "1"})
+                (run,) = folder.glob("output/*")
+                self.assertIn(FINDING, output_of(self.prefix.root / "bin" / "depverify", "check", run, status=FAIL))
+                if not recorder_alone:
+                    self.assertIn(FINDING, self.run_program("check", kind, run, status=FAIL, env=environment))
 
 
 class Tarball(Consumer):
@@ -128,7 +130,7 @@ class Embedded(Consumer):
 
     def test_a_runtime_gets_the_recorder_alone(self):
         build = self.fetch_and_build()
-        self.assert_programs_work(["record"])
+        self.assert_programs_work(recorder_alone=True)
         self.assertEqual({path.name.split(".")[0] for path in build.glob("*depverify*")}, {"libdepverify"})
         cache = (self.programs / "CMakeCache.txt").read_text()
         self.assertIn("CMAKE_BUILD_TYPE:STRING=\n", cache)
