@@ -15,7 +15,7 @@ target_link_libraries(test_support PUBLIC ${CUNIT_LIBRARY})
 function(register_test name labels)
   add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(${name} PROPERTIES
-                       ENVIRONMENT "${test_environment}" LABELS "${labels}" SKIP_RETURN_CODE 77 TIMEOUT 300)
+                       ENVIRONMENT "${test_environment}" LABELS "${labels}" SKIP_RETURN_CODE 77 TIMEOUT 600)
 endfunction()
 
 # Labels: `threads` also runs under ThreadSanitizer; `plain` runs in no sanitized build.

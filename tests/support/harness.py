@@ -19,10 +19,19 @@ EXIT_SKIPPED = 77
 csv.field_size_limit(sys.maxsize)
 
 
+def exit_if_skipped(kind, error, traceback):
+    if kind is unittest.SkipTest:
+        print(error)
+        sys.exit(EXIT_SKIPPED)
+    sys.__excepthook__(kind, error, traceback)
+
+
+sys.excepthook = exit_if_skipped
+
+
 def skip_without(what):
-    """Skips the whole file, so call it before the tests start. In CI, nothing may be missing."""
-    print(f"{what} is missing")
-    sys.exit(1 if os.environ.get("CI") else EXIT_SKIPPED)
+    """Skips the current test or, outside a test, the whole file. In CI, nothing may be missing."""
+    raise (AssertionError if os.environ.get("CI") else unittest.SkipTest)(f"{what} is missing")
 
 
 def shared(name):
