@@ -23,7 +23,7 @@
 #define arrtruncate(array, count) ((array) ? (void)(stbds_header(array)->length = (count)) : (void)0)
 #define arrclear(array) arrtruncate(array, 0)
 /* For working arrays: small ones are kept for the next batch, large ones must not add to the peak. */
-#define arrrelease(array) (arrcap(array) * sizeof *(array) > 1 << 22 ? (void)(arrfree(array)) : arrclear(array))
+#define arrrelease(array) (arrcap(array) * sizeof *(array) > 1 << 20 ? (void)(arrfree(array)) : arrclear(array))
 #define arrresize(array, count) (arrsetcap(array, (size_t)(count) + 1), (void)(stbds_header(array)->length = (count)))
 #define arrfill(array, count, byte) (arrresize(array, count), (void)memset(array, byte, (count) * sizeof *(array)))
 #define arrappend(array, items, count) \

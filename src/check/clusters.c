@@ -115,10 +115,9 @@ struct cluster_traits {
 };
 
 /* Takes items from `first_item` on for as long as their spans overlap. */
-static struct cluster_traits take_cluster(struct walk *walk)
+static struct cluster_traits take_cluster(struct walk *walk, const struct keyed *end)
 {
-    const struct keyed *first = walk->items + walk->first_item, *item = first,
-                       *end = walk->items + arrlenu(walk->items);
+    const struct keyed *first = walk->items + walk->first_item, *item = first;
     const struct access *leader = item_access(walk, first);
     uint64_t family = stride_family(item_region(walk, first)), covered = first->key + 1;
     struct cluster_traits traits = {0};
@@ -138,47 +137,105 @@ static struct cluster_traits take_cluster(struct walk *walk)
     return traits;
 }
 
-/* Deals the items into buckets of addresses, and sorts each while it is in the cache, so no second array is needed. */
-static void sort_items(struct walk *walk, const uint32_t *positions, uint32_t access_count)
-{
-    enum { MOST_BUCKETS = 1 << 10, BUCKET_ITEMS = 1 << 12 };
-    const struct access *accesses = walk->accesses;
-    uint64_t lowest = UINT64_MAX, highest = 0;
-    for (uint32_t i = 0; i < access_count; i++)
-        if (takes_part(walk, &accesses[i], positions[i])) {
-            lowest = LESSER(lowest, accesses[i].begin);
-            highest = GREATER(highest, accesses[i].begin);
-        }
-    uint32_t starts[MOST_BUCKETS + 2], bucket_count = LESSER(access_count / BUCKET_ITEMS + 2, MOST_BUCKETS);
-    unsigned shift = 0;
-    while ((highest - lowest) >> shift >= bucket_count)
-        shift++;
+/* Items are dealt into buckets of addresses, and each is sorted while it is in the cache. If few accesses reach into
+ * further buckets, they get an item in each, so that no cluster need be larger than a bucket. */
+enum { MOST_BUCKETS = 1 << 10, BUCKET_ITEMS = 1 << 12, ITEMS_WORTH_CUTTING = 1 << 16, ITEMS_PER_COPY = 4 };
 
-    memset(starts, 0, (bucket_count + 2) * sizeof *starts);
-    for (uint32_t i = 0; i < access_count; i++)
-        if (takes_part(walk, &accesses[i], positions[i]))
-            starts[((accesses[i].begin - lowest) >> shift) + 2]++;
-    counts_to_starts(starts, bucket_count + 2);
-    arrresize(walk->items, starts[bucket_count + 1]);
-    for (uint32_t i = 0; i < access_count; i++)
-        if (takes_part(walk, &accesses[i], positions[i]))
-            walk->items[starts[((accesses[i].begin - lowest) >> shift) + 1]++] =
-                (struct keyed){accesses[i].begin, i, positions[i]};
-    for (uint32_t bucket = 0; bucket < bucket_count; bucket++)
-        sort_keyed(walk->items + starts[bucket], starts[bucket + 1] - starts[bucket]);
+struct buckets {
+    uint64_t lowest;
+    unsigned shift;
+    uint32_t count;
+    bool are_apart;
+    uint32_t starts[MOST_BUCKETS + 2];
+};
+
+static uint32_t first_bucket(const struct buckets *buckets, const struct access *access)
+{
+    return (uint32_t)((access->begin - buckets->lowest) >> buckets->shift);
 }
 
-void walk_pass(struct walk *walk, enum pass pass, const uint32_t *positions, uint32_t access_count)
+static uint32_t last_bucket(const struct walk *walk, const struct buckets *buckets, const struct access *access)
 {
-    walk->pass = pass;
-    sort_items(walk, positions, access_count);
-    for (walk->first_item = 0; walk->first_item < arrlenu(walk->items); walk->first_item += walk->item_count) {
-        struct cluster_traits traits = take_cluster(walk);
-        if (!traits.may_conflict || (pass >= PASS_UNKNOWN_FIRST && !traits.has_unknown))
+    if (!buckets->are_apart)
+        return first_bucket(buckets, access);
+    uint64_t last = access->begin - buckets->lowest + access_region(walk->trace, access).span - 1;
+    return (uint32_t)LESSER(last >> buckets->shift, buckets->count - 1);
+}
+
+static void size_buckets(const struct walk *walk, struct buckets *buckets, const uint32_t *positions,
+                         uint32_t access_count)
+{
+    uint64_t lowest = UINT64_MAX, highest = 0;
+    for (uint32_t i = 0; i < access_count; i++)
+        if (takes_part(walk, &walk->accesses[i], positions[i])) {
+            lowest = LESSER(lowest, walk->accesses[i].begin);
+            highest = GREATER(highest, walk->accesses[i].begin);
+        }
+    buckets->lowest = lowest;
+    buckets->count = LESSER(access_count / BUCKET_ITEMS + 2, MOST_BUCKETS);
+    for (buckets->shift = 0; (highest - lowest) >> buckets->shift >= buckets->count;)
+        buckets->shift++;
+    buckets->are_apart = access_count >= ITEMS_WORTH_CUTTING && highest > lowest;
+}
+
+/* False if keeping the buckets apart would take too many copies. */
+static bool count_items(const struct walk *walk, struct buckets *buckets, const uint32_t *positions,
+                        uint32_t access_count)
+{
+    memset(buckets->starts, 0, (buckets->count + 2) * sizeof *buckets->starts);
+    size_t copies = 0;
+    for (uint32_t i = 0; i < access_count; i++) {
+        if (!takes_part(walk, &walk->accesses[i], positions[i]))
+            continue;
+        uint32_t bucket = first_bucket(buckets, &walk->accesses[i]),
+                 last = last_bucket(walk, buckets, &walk->accesses[i]);
+        if ((copies += last - bucket) > access_count / ITEMS_PER_COPY)
+            return false;
+        for (; bucket <= last; bucket++)
+            buckets->starts[bucket + 2]++;
+    }
+    counts_to_starts(buckets->starts, buckets->count + 2);
+    return true;
+}
+
+static void deal_items(struct walk *walk, struct buckets *buckets, const uint32_t *positions, uint32_t access_count)
+{
+    size_buckets(walk, buckets, positions, access_count);
+    while (!count_items(walk, buckets, positions, access_count))
+        buckets->are_apart = false;
+    arrresize(walk->items, buckets->starts[buckets->count + 1]);
+    for (uint32_t i = 0; i < access_count; i++) {
+        const struct access *access = &walk->accesses[i];
+        if (takes_part(walk, access, positions[i]))
+            for (uint32_t bucket = first_bucket(buckets, access), last = last_bucket(walk, buckets, access);
+                 bucket <= last; bucket++)
+                walk->items[buckets->starts[bucket + 1]++] = (struct keyed){access->begin, i, positions[i]};
+    }
+}
+
+static void walk_clusters(struct walk *walk, uint32_t first, uint32_t end)
+{
+    for (walk->first_item = first; walk->first_item < end; walk->first_item += walk->item_count) {
+        struct cluster_traits traits = take_cluster(walk, walk->items + end);
+        if (!traits.may_conflict || (walk->pass >= PASS_UNKNOWN_FIRST && !traits.has_unknown))
             continue;
         prepare_cluster(walk, traits.has_mixed_strides);
         walk_cluster(walk, traits.has_strides || traits.has_doubtful_atomics);
     }
+}
+
+void walk_pass(struct walk *walk, enum pass pass, const uint32_t *positions, uint32_t access_count)
+{
+    struct buckets buckets;
+    walk->pass = pass;
+    deal_items(walk, &buckets, positions, access_count);
+    for (uint32_t *start = buckets.starts; start < buckets.starts + buckets.count; start++) {
+        sort_keyed(walk->items + start[0], start[1] - start[0]);
+        if (buckets.are_apart)
+            walk_clusters(walk, start[0], start[1]);
+    }
+    if (!buckets.are_apart)
+        walk_clusters(walk, 0, (uint32_t)arrlenu(walk->items));
     arrrelease(walk->marks);
     arrrelease(walk->replay_order);
     live_set_release(&walk->live);

@@ -117,13 +117,36 @@ static void add_to_mask(struct sweeper *sweeper, uint32_t place, struct mask add
         sweeper->masks[place].words[i] = (sweeper->masks[place].words[i] & kept) | added.words[i];
 }
 
-static void carry_masks_back(const struct graph *graph, struct sweep sweep, struct sweeper *sweeper)
+static struct mask mask_of_bit(unsigned bit)
 {
+    struct mask mask = {0};
+    mask.words[bit / WORD_BITS] = UINT64_C(1) << bit % WORD_BITS;
+    return mask;
+}
+
+static bool keep_wanted(struct mask *mask, struct mask wanted)
+{
+    uint64_t any = 0;
+    for (int i = 0; i < MASK_WORDS; i++)
+        any |= mask->words[i] &= wanted.words[i];
+    return any != 0;
+}
+
+/* A target's bit is dropped once the sweep is past `earliest[bit]`, the first position that it is asked about. */
+static void carry_masks_back(const struct graph *graph, struct sweep sweep, struct sweeper *sweeper,
+                             const uint32_t *earliest, unsigned target_count)
+{
+    struct mask wanted;
+    memset(&wanted, 0xFF, sizeof wanted);
     for (size_t word = 0; word < arrlenu(sweeper->reached); word++) {
+        for (; target_count > 0 && earliest[target_count - 1] + word * WORD_BITS > sweep.last; target_count--)
+            wanted.words[(target_count - 1) / WORD_BITS] &= ~(UINT64_C(1) << (target_count - 1) % WORD_BITS);
         /* A position may reach others in the same word, so the word is read anew after each. */
         for (uint64_t done = 0, left; (left = sweeper->reached[word] & ~done); done |= left & -left) {
             uint32_t place = (uint32_t)(word * WORD_BITS) + (uint32_t)__builtin_ctzll(left);
             struct mask mask = sweeper->masks[place];
+            if (!keep_wanted(&mask, wanted))
+                continue;
             FOR_EACH_PREDECESSOR (predecessor, graph, sweep.last - place)
                 if (*predecessor >= sweep.first)
                     add_to_mask(sweeper, sweep.last - *predecessor, mask);
@@ -141,14 +164,15 @@ static void run_sweep(void *context, size_t index, unsigned worker)
     arrfill(sweeper->reached, length / WORD_BITS + 1, 0);
 
     const struct keyed *first = reach->open + sweep.first_question, *end = reach->open + sweep.end_question;
+    uint32_t earliest[SWEEP_TARGETS];
+    memset(earliest, 0xFF, sizeof earliest);
     unsigned bit = 0;
     for (const struct keyed *question = first; question < end; question++) {
         bit += question > first && TO(question) != TO(question - 1);
-        struct mask own = {0};
-        own.words[bit / WORD_BITS] = UINT64_C(1) << bit % WORD_BITS;
-        add_to_mask(sweeper, sweep.last - TO(question), own);
+        earliest[bit] = LESSER(earliest[bit], FROM(question));
+        add_to_mask(sweeper, sweep.last - TO(question), mask_of_bit(bit));
     }
-    carry_masks_back(reach->graph, sweep, sweeper);
+    carry_masks_back(reach->graph, sweep, sweeper, earliest, bit + 1);
     bit = 0;
     for (const struct keyed *question = first; question < end; question++) {
         bit += question > first && TO(question) != TO(question - 1);

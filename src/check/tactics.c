@@ -10,7 +10,7 @@ enum {
 /* The position of the item that comes at this step of the replay. */
 static uint32_t position_at(const struct walk *walk, uint32_t step)
 {
-    return (uint32_t)(walk->replay_order[step] >> 34);
+    return position_in(walk->replay_order[step]);
 }
 
 static uint16_t *marks_at(const struct walk *walk, uint32_t step)

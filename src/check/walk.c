@@ -6,7 +6,7 @@ enum {
     QUICK_STEPS = 32,      /* a longer comparison waits until the pair is known to be unordered */
     MIN_PENDING = 1 << 16, /* pairs kept before they are settled */
     PENDING_IN_CROWDS = 1 << 11,
-    STAND_INS = 8,
+    STAND_INS = 16,
 };
 
 struct asker {
@@ -162,6 +162,14 @@ static uint64_t replay_item(struct walk *walk, const struct spine *spine, uint32
     return asker.visits;
 }
 
+static void prefetch_ahead_of(const struct walk *walk, const uint64_t *key)
+{
+    const struct graph *graph = walk->graph;
+    live_set_prefetch(&walk->live, (uint32_t)key[LOOK_AHEAD]);
+    __builtin_prefetch(&graph->predecessor_starts[position_in(key[LOOK_AHEAD])]);
+    __builtin_prefetch(&graph->predecessors[graph->predecessor_starts[position_in(key[LOOK_AHEAD / 2])]]);
+}
+
 bool replay_cluster(struct walk *walk, struct replay replay)
 {
     size_t pairs_before = arrlenu(walk->pairs), most_pending = GREATER(MIN_PENDING, walk->graph->size);
@@ -170,7 +178,7 @@ bool replay_cluster(struct walk *walk, struct replay replay)
     live_set_clear(&walk->live);
     for (const uint64_t *key = walk->replay_order, *end = key + replay.item_count; key < end; key++) {
         if (key + LOOK_AHEAD < end)
-            live_set_prefetch(&walk->live, (uint32_t)key[LOOK_AHEAD]);
+            prefetch_ahead_of(walk, key);
         size_t pair_count = arrlenu(walk->pairs);
         uint64_t visits = replay_item(walk, replay.spine, (uint32_t)*key);
         visits -= replay.thins_crowds ? arrlenu(walk->pairs) - pair_count : 0;

@@ -115,4 +115,10 @@ static inline uint64_t replay_key(const struct keyed *item, enum access_kind kin
     return (uint64_t)ITEM_POSITION(item) << 2 | (kind == ACCESS_WRITE ? 3 : kind);
 }
 
+/* A step of `replay_order` is a replay_key, and below it the item. */
+static inline uint32_t position_in(uint64_t step)
+{
+    return (uint32_t)(step >> 34);
+}
+
 #endif
