@@ -15,7 +15,7 @@ struct pattern {
 struct suppression {
     const char *path;
     uint32_t line;
-    bool was_used;
+    bool was_used, is_of_incomplete_trace;
     char *key, *sought; /* the first suppression lends `sought` to every search */
     UT_hash_handle hh;
 };
@@ -75,7 +75,7 @@ static void take_row(struct csv_row *row)
     if (find(reading->suppressions, pattern))
         return;
     struct suppression *added = NEW_ZEROED(struct suppression, 1);
-    *added = (struct suppression){reading->path, row->line};
+    *added = (struct suppression){reading->path, row->line, false, pattern.rule == DEPV_RULE_INCOMPLETE_TRACE};
     write_key(&added->key, pattern);
     HASH_ADD_KEYPTR(hh, reading->suppressions, added->key, arrlenu(added->key), added);
 }
@@ -123,7 +123,8 @@ static void add_task_names(const struct trace *trace, size_t batch, int64_t task
 
 bool is_suppressed(const struct trace *trace, struct suppression *suppressions, const struct finding *finding)
 {
-    if (!suppressions)
+    /* Accepting a finding must not turn a trace that was never checked in full into a PASS. */
+    if (!suppressions || finding->rule == DEPV_RULE_INCOMPLETE_TRACE)
         return false;
     char made_up[3][MADE_UP_NAME_SIZE];
     const char *functions[5] = {finding_function(trace, finding, made_up[0])};
@@ -141,5 +142,7 @@ void note_unused_suppressions(const struct suppression *suppressions, const char
 {
     for (const struct suppression *suppression = suppressions; suppression; suppression = suppression->hh.next)
         if (!suppression->was_used)
-            arrput(*notes, mem_printf("%s:%u: this suppression matches nothing", suppression->path, suppression->line));
+            arrput(*notes, mem_printf("%s:%u: %s", suppression->path, suppression->line,
+                                      suppression->is_of_incomplete_trace ? "incomplete_trace cannot be suppressed"
+                                                                          : "this suppression matches nothing"));
 }

@@ -124,6 +124,13 @@ class Rules(Case):
             self.assertEqual(result.returncode, verdict, row)
             self.assertEqual("typed.csv:2: this suppression matches nothing" in result.stdout, verdict == FAIL)
 
+    def test_an_incomplete_trace_cannot_be_suppressed(self):
+        crashed, pasted = RULES / "incomplete_trace" / "fail", self.scratch / "pasted.csv"
+        depverify("check", crashed, "--report", pasted)
+        result = self.check(crashed, "--suppress", pasted)
+        self.assertEqual(result.returncode, INCONCLUSIVE)
+        self.assertIn("cannot be suppressed", result.stdout)
+
     def test_a_folder_of_runs_gets_the_worst_verdict(self):
         folder = self.fresh()
         (folder / "no_trace_here").mkdir()
