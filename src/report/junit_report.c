@@ -88,7 +88,7 @@ static void add(struct report *report, depv_result *result)
     add_attribute(&text, "name", result->run);
     text_printf(&text, " tests=\"%zu\" failures=\"%zu\" errors=\"%d\" skipped=\"%zu\">\n", GREATER(fault_count, 1),
                 faults[DEPV_LEVEL_ERROR], result->verdict == DEPV_UNUSABLE, faults[DEPV_LEVEL_WARNING]);
-    for (size_t fault = 0, first = 0; fault < fault_count; first += sizes[fault++]) {
+    for (size_t fault = 0, first = 0; first < arrlenu(by_fault); first += sizes[fault++]) {
         add_fault(&text, result, by_fault + first, sizes[fault]);
         flush_text(&text, report->file);
     }
