@@ -3,6 +3,7 @@
 #include "format/report_format.h"
 #include "report/safe_text.h"
 #include "support/support.h"
+#include "trace/csv_raw.h"
 
 #include <depverify/check.h>
 #include <stdlib.h>
@@ -65,6 +66,35 @@ static void check(const depv_check_options *options)
     depv_result_free(result);
 }
 
+static void take_raw_row(struct raw_row row, void *context)
+{
+    (void)context;
+    for (size_t i = 0; i < row.count; i++)
+        require_printable(row.fields[i]);
+}
+
+static void take_raw_header(struct raw_row row, const struct csv_header *header, void *context)
+{
+    (void)header;
+    take_raw_row(row, context);
+}
+
+static void read_as_it_stands(void *file)
+{
+    const struct file_format *format = file;
+    bool has_tail = format == &dv_topo_file || format == &dv_static_file;
+    csv_read_raw(&(struct raw_job){path_of(format), format, has_tail, take_raw_header, take_raw_row, NULL});
+}
+
+/* As the workbook does. The file may be refused. */
+static void show(const struct file_format *format)
+{
+    struct scope *scope = scope_new();
+    if (scope && format->column_count)
+        scope_try(scope, read_as_it_stands, (void *)format);
+    scope_free(scope);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     mkdir(text("%s/" DUMP_FOLDER, scratch_root()), S_IRWXU);
@@ -80,6 +110,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         } else if (file < COUNT_OF(files)) {
             write_file(path_of(files[file]), bytes, end - start - 1);
             written[file] = true;
+            show(files[file]);
         }
     }
     const char *suppress[] = {written[COUNT_OF(files) - 1] ? path_of(&dv_report_file) : NULL, NULL};
