@@ -29,6 +29,9 @@
 #define arrappend(array, items, count) \
     ((count) > 0 ? (void)memcpy(arraddnptr(array, count), items, (count) * sizeof *(array)) : (void)0)
 
+/* 2^64 over the golden ratio: a product with it has well-mixed high bits. */
+#define HASH_FACTOR UINT64_C(0x9E3779B97F4A7C15)
+
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 #define GREATER(a, b) ((a) > (b) ? (a) : (b))

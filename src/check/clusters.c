@@ -1,7 +1,5 @@
 #include "check/walk.h"
 
-#define HASH_FACTOR UINT64_C(0x9E3779B97F4A7C15)
-
 static inline bool takes_part(const struct walk *walk, const struct access *access, uint32_t position)
 {
     if (position == NO_POSITION)

@@ -78,7 +78,7 @@ static inline uint64_t commuting_class(const struct trace *trace, const struct a
     if (!access->maybe_atomic)
         return 1;
     struct region allocation = access_allocation(trace, access);
-    return (allocation.begin * UINT64_C(0x9E3779B97F4A7C15) + allocation.span) << 2 | 2;
+    return (allocation.begin * HASH_FACTOR + allocation.span) << 2 | 2;
 }
 
 #endif

@@ -24,6 +24,10 @@ enum {
 #define MAX_TASK_ID ((INT64_C(1) << 48) - 1)
 #define MAX_FIELD_BYTES ((size_t)256 << 20)
 
+enum { SPREADSHEET_ROWS = 1 << 20 };
+/* Without it, Excel reads a CSV file in the local code page. */
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
 struct file_format {
     const char *name;
     const char *const *columns;

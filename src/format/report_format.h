@@ -4,9 +4,6 @@
 
 #include "format/format.h"
 
-/* Without it, Excel reads a CSV file in the local code page. */
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-
 /* clang-format off */
 #define REPORT_COLUMNS(X) \
     X(REPORT_CATEGORY, "category") X(REPORT_RULE, "rule") X(REPORT_SLOT, "slot") X(REPORT_TENSOR, "tensor") \

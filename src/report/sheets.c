@@ -1,5 +1,6 @@
 #include "report/sheets.h"
 
+#include "format/format.h"
 #include "report/markup.h"
 #include "report/xlsx_library.h"
 
@@ -7,7 +8,6 @@
 #include <stdlib.h>
 
 enum {
-    MOST_ROWS = 1 << 20,
     MOST_COLUMNS = 1 << 14,
     MOST_CELL_BYTES = 32767,
     PIECE_BYTES = 16000, /* escapes can double it */
@@ -128,7 +128,7 @@ static void open_sheet(struct book *book, struct sheet *sheet)
 
 static void next_row(struct book *book, struct sheet *sheet)
 {
-    if (sheet->row + 1 == MOST_ROWS)
+    if (sheet->row + 1 == SPREADSHEET_ROWS)
         close_sheet(book, sheet);
     if (!sheet->worksheet)
         open_sheet(book, sheet);

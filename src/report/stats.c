@@ -1,6 +1,5 @@
 #include "report/stats.h"
 
-#include "format/report_format.h"
 #include "report/describe.h"
 #include "report/safe_text.h"
 

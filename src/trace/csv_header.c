@@ -31,7 +31,7 @@ static bool starts_with(const char *bytes, size_t size, const char *mark)
 
 size_t byte_order_mark_size(const char *bytes, size_t size)
 {
-    static const char mark[] = "\xEF\xBB\xBF";
+    static const char mark[] = BYTE_ORDER_MARK;
     return starts_with(bytes, size, mark) ? strlen(mark) : 0;
 }
 

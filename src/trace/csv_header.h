@@ -31,4 +31,10 @@ size_t byte_order_mark_size(const char *bytes, size_t size);
 
 void start_csv_parser(struct csv_parser *parser, unsigned char options, unsigned char separator);
 
+/* libcsv grows a field by a fixed step, which would make a long one quadratic. Call this before each piece. */
+static inline void scale_csv_growth(struct csv_parser *parser, size_t least_step)
+{
+    csv_set_blk_size(parser, GREATER(csv_get_buffer_size(parser), least_step));
+}
+
 #endif

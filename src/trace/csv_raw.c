@@ -63,8 +63,7 @@ static size_t read_piece(const struct raw_reading *reading, char *piece)
 
 static void parse(struct raw_reading *reading, struct csv_parser *parser, const char *bytes, size_t size)
 {
-    /* libcsv grows a field by a fixed step, which would make a long one quadratic. */
-    csv_set_blk_size(parser, GREATER(csv_get_buffer_size(parser), PIECE_BYTES));
+    scale_csv_growth(parser, PIECE_BYTES);
     csv_parse(parser, bytes, size, take_field, end_row, reading);
 }
 

@@ -237,8 +237,7 @@ void csv_rows_feed(struct csv_rows *rows, const char *bytes, size_t size, bool q
 {
     rows->quoted = quoted;
     for (const char *end = bytes + size; bytes < end && !is_fatal(rows->problem, rows->job);) {
-        /* libcsv grows a field by a fixed step, which would make a long one quadratic. */
-        csv_set_blk_size(&rows->parser, GREATER(csv_get_buffer_size(&rows->parser), FIRST_FIELD_BYTES));
+        scale_csv_growth(&rows->parser, FIRST_FIELD_BYTES);
         bytes += csv_parse(&rows->parser, bytes, (size_t)(end - bytes), take_field, end_row, rows);
         if (bytes < end) {
             blame_quote(rows, TORN_LAST_LINES,

@@ -49,7 +49,7 @@ struct part {
 /* For uthash, which goes by the low bits: ids that differ only in their high ones must not share a bucket. */
 static inline unsigned hash_of_id(int32_t id)
 {
-    return (unsigned)((uint32_t)id * UINT64_C(0x9E3779B97F4A7C15) >> 32);
+    return (unsigned)((uint32_t)id * HASH_FACTOR >> 32);
 }
 
 /* Reads a file in order, with the loader as the rows' context. */

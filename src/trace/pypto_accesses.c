@@ -77,7 +77,7 @@ static bool is_whole_shared_tensor(const struct access *access)
 /* Rows of one task on one allocation share it, and few others do. */
 static uint64_t update_key(const struct trace *trace, const struct access *access)
 {
-    return access_allocation(trace, access).begin + access->task * UINT64_C(0x9E3779B97F4A7C15);
+    return access_allocation(trace, access).begin + access->task * HASH_FACTOR;
 }
 
 /* An indexed update logs a read and a write of the whole tensor; the write alone stands for both. */

@@ -4,8 +4,6 @@
 
 #include <inttypes.h>
 
-enum { SPREADSHEET_ROWS = 1 << 20 };
-
 static void take_info_row(struct csv_row *row)
 {
     static const char *const keys[] = {INFO_FORMAT,      INFO_CLOSED,    INFO_DROPPED, INFO_CELL_ROWS,

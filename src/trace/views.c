@@ -29,7 +29,7 @@ static uint32_t add_view(uint64_t **views, struct view view, struct region regio
 /* Tiles of one tensor differ only in where they begin, so most rows find their view among the recent ones. */
 uint32_t share_view(struct part *part, const struct view *view, struct region region)
 {
-    uint64_t hash = (view->base + region.span * 31 + view->range_id) * UINT64_C(0x9E3779B97F4A7C15);
+    uint64_t hash = (view->base + region.span * 31 + view->range_id) * HASH_FACTOR;
     uint32_t *cached = &part->view_cache[hash / (UINT64_MAX / VIEW_CACHE_SIZE + 1)];
     if (*cached < arrlenu(part->views)) {
         const struct view *old = (const struct view *)(part->views + *cached);
