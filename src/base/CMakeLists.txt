@@ -1,2 +1,2 @@
-add_library(depverify_base OBJECT
-            containers.c key_index.c parallel.c scope.c sort.c text.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(depverify_base OBJECT ${sources})

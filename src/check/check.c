@@ -1,8 +1,8 @@
 #include "check/check.h"
 
 #include "check/declarations.h"
+#include "check/rules/unwritten.h"
 #include "check/suppress.h"
-#include "check/unwritten.h"
 #include "trace/names.h"
 
 #include <inttypes.h>

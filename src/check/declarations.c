@@ -1,6 +1,6 @@
 #include "check/declarations.h"
 
-#include "trace/csv_field.h"
+#include "csv/csv_field.h"
 
 #include <inttypes.h>
 
@@ -58,13 +58,14 @@ struct stretch *plan_stretches(const struct trace *trace, const struct declarati
     bool *was_used = NEW_ZEROED(bool, arrlenu(declarations->lanes));
     FOR_EACH (batch, trace->batches) {
         const struct lanes *lanes = lanes_of(declarations, batch->seq);
-        if (lanes && stretches && batch[-1].launch == batch->launch && batch[-1].seq >= lanes->first_seq) {
+        if (lanes)
+            batch->lane = (uint32_t)(batch->seq % lanes->count);
+        if (lanes && stretches && batch[-1].launch == batch->launch && batch[-1].seq >= lanes->first_seq)
+            batch->overlaps_previous = was_used[lanes - declarations->lanes] = true;
+        if (batch->overlaps_previous && stretches)
             arrlast(stretches).batch_count++;
-            was_used[lanes - declarations->lanes] = true;
-        } else {
-            arrput(stretches,
-                   ((struct stretch){(uint32_t)(batch - trace->batches), 1, lanes ? (uint32_t)lanes->count : 1}));
-        }
+        else
+            arrput(stretches, ((struct stretch){(uint32_t)(batch - trace->batches), 1}));
     }
     FOR_EACH (lanes, declarations->lanes)
         if (!was_used[lanes - declarations->lanes] && lanes->count > 1)

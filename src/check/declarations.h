@@ -3,7 +3,7 @@
 #define DEPVERIFY_CHECK_DECLARATIONS_H
 
 #include "check/finding.h"
-#include "check/graph.h"
+#include "check/order/graph.h"
 
 struct lanes {
     uint64_t first_seq, last_seq, count;

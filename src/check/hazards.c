@@ -1,7 +1,7 @@
 #include "check/hazards.h"
 
 #include "base/parallel.h"
-#include "check/stitched.h"
+#include "check/rules/stitched.h"
 #include "check/walk.h"
 
 #include <stdatomic.h>

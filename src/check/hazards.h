@@ -3,7 +3,7 @@
 #define DEPVERIFY_CHECK_HAZARDS_H
 
 #include "check/finding.h"
-#include "check/graph.h"
+#include "check/order/graph.h"
 
 /* The position of each access's task, by its place in trace.cells or trace.memory. */
 struct timeline {

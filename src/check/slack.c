@@ -3,7 +3,7 @@
 #include "check/slack.h"
 
 #include "check/hazards.h"
-#include "check/reach.h"
+#include "check/order/reach.h"
 #include "trace/names.h"
 
 enum { SEARCH_STEPS_PER_EDGE = 16, SEARCH_ALLOWANCE = 1 << 20 };
@@ -314,7 +314,7 @@ struct slack *measure_slack(struct trace *trace)
 {
     struct stretch *stretches = NULL;
     for (uint32_t batch = 0; batch < arrlenu(trace->batches); batch++)
-        arrput(stretches, ((struct stretch){batch, 1, 1}));
+        arrput(stretches, ((struct stretch){batch, 1}));
     struct measuring measuring = {NEW_ZEROED(struct slack, arrlenu(stretches)), NEW_ZEROED(struct bench, trace->jobs)};
     struct hazard_search search = {.stretches = stretches,
                                    .doubts_atomics = true,

@@ -1,7 +1,7 @@
 #include "check/suppress.h"
 
+#include "csv/csv_field.h"
 #include "format/report_format.h"
-#include "trace/csv_field.h"
 
 enum { ANY = -2 };
 

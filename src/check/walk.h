@@ -8,8 +8,8 @@
 #define DEPVERIFY_CHECK_WALK_H
 
 #include "check/finding.h"
-#include "check/live_set.h"
-#include "check/reach.h"
+#include "check/order/reach.h"
+#include "check/regions/live_set.h"
 
 /* One access stands in for an earlier one only if their own conflict would be reported just as gravely. Each grade
  * of conflict therefore gets a pass of its own, so that no warning hides an error. */

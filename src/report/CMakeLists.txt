@@ -1,7 +1,9 @@
-add_library(depverify_describe OBJECT advice.c describe.c result.c)
-add_library(depverify_report STATIC console.c csv_report.c output.c report.c report_row.c safe_text.c stats.c
-            dot.c explain_history.c explain_pair.c html_report.c json_fill.c json_report.c junit_report.c markup.c
-            picture.c sheets.c workbook.c xlsx_library.c)
+# The library gives findings their words; only the command writes reports.
+set(wording advice.c describe.c result.c)
+file(GLOB reports CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
+list(REMOVE_ITEM reports ${wording})
+add_library(depverify_describe OBJECT ${wording})
+add_library(depverify_report STATIC ${reports})
 find_library(JANSSON_LIBRARY jansson REQUIRED)
 # Only its headers are needed here: xlsx_library.c loads it on demand.
 find_path(XLSXWRITER_INCLUDE_DIR xlsxwriter.h REQUIRED)
@@ -24,14 +26,15 @@ add_library(depverify_check SHARED)
 add_library(depverify_checker STATIC)
 add_library(depverify::check ALIAS depverify_check)
 foreach(library depverify_check depverify_checker)
-  foreach(layer format base trace rules describe)
+  foreach(layer format base csv trace load rules describe)
     target_sources(${library} PRIVATE $<TARGET_OBJECTS:depverify_${layer}>)
   endforeach()
   target_link_libraries(${library} PRIVATE ${CSV_LIBRARY} Threads::Threads)
 endforeach()
 # The hot loops cross files, and run about a tenth faster when they are optimised together.
 if(CMAKE_C_COMPILER_ID STREQUAL GNU AND NOT DEPVERIFY_SANITIZE)
-  set_target_properties(depverify_base depverify_trace depverify_rules depverify_check depverify_checker
+  set_target_properties(depverify_base depverify_csv depverify_trace depverify_load depverify_rules depverify_check
+                        depverify_checker
                         PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
 endif()
 target_include_directories(depverify_check INTERFACE

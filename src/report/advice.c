@@ -85,6 +85,9 @@ static const char *reason_for(enum doubt doubt)
         return "one region was not known when it was recorded: record it once it is or, " IF_IT_IS_SAFE;
     case DOUBT_TOO_MANY_RUNS:
         return "their layouts differ and have too many runs to compare: " IF_IT_IS_SAFE;
+    case DOUBT_COSTLY_ORDER:
+        return "whether signals order them is too costly to decide";
+    case FIRST_SOURCE_DOUBT:
     case DOUBT_NONE:
     case DOUBT_MAYBE_ATOMIC:
         break;

@@ -1,6 +1,6 @@
 #include "report/dot.h"
 
-#include "check/footprints.h"
+#include "check/regions/footprints.h"
 #include "report/describe.h"
 #include "report/markup.h"
 

@@ -3,7 +3,7 @@
 #define DEPVERIFY_REPORT_DOT_H
 
 #include "check/check.h"
-#include "check/paths.h"
+#include "check/order/paths.h"
 
 #include <stdio.h>
 

@@ -2,7 +2,7 @@
 #ifndef DEPVERIFY_REPORT_EXPLAIN_H
 #define DEPVERIFY_REPORT_EXPLAIN_H
 
-#include "check/paths.h"
+#include "check/order/paths.h"
 #include "report/console.h"
 #include "report/describe.h"
 

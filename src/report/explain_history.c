@@ -1,5 +1,5 @@
-#include "check/footprints.h"
-#include "check/reach.h"
+#include "check/order/reach.h"
+#include "check/regions/footprints.h"
 #include "report/explain.h"
 #include "report/safe_text.h"
 

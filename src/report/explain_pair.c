@@ -1,4 +1,4 @@
-#include "check/footprints.h"
+#include "check/regions/footprints.h"
 #include "report/explain.h"
 #include "report/safe_text.h"
 
@@ -187,7 +187,7 @@ void explain_batch_order(struct explainer *explainer, struct placed_task a, stru
     uint32_t earlier = explainer->trace->batches[a.batch].seq, later = explainer->trace->batches[b.batch].seq;
     FOR_EACH (stretch, explainer->stretches)
         if (stretch->first_batch <= a.batch && b.batch < stretch->first_batch + stretch->batch_count &&
-            earlier % stretch->lanes != later % stretch->lanes) {
+            explainer->trace->batches[a.batch].lane != explainer->trace->batches[b.batch].lane) {
             print_line(file, "UNORDERED: batches %u and %u ran on different lanes", earlier, later);
             print_unordered(explainer, a, b);
             return;

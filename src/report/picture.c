@@ -1,7 +1,7 @@
 #include "report/picture.h"
 
-#include "check/footprints.h"
-#include "check/paths.h"
+#include "check/order/paths.h"
+#include "check/regions/footprints.h"
 #include "report/describe.h"
 
 enum { MOST_NEIGHBOURS = 3, MOST_PARTS = 64 };

@@ -1,12 +1,12 @@
 #include "report/workbook.h"
 
-#include "check/paths.h"
+#include "check/order/paths.h"
+#include "csv/csv_field.h"
+#include "csv/csv_raw.h"
 #include "format/op_format.h"
 #include "report/report_row.h"
 #include "report/result.h"
 #include "report/sheets.h"
-#include "trace/csv_field.h"
-#include "trace/csv_raw.h"
 #include "trace/names.h"
 
 #include <inttypes.h>

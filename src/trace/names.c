@@ -1,7 +1,7 @@
 #include "trace/names.h"
 
 #include "format/op_format.h"
-#include "trace/loader.h"
+#include "load/loader.h"
 
 struct function_name {
     int32_t key;

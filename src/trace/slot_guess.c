@@ -1,6 +1,6 @@
 #include "trace/slot_guess.h"
 
-#include "trace/loader.h"
+#include "load/loader.h"
 #include "trace/names.h"
 
 struct rows {

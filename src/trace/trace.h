@@ -28,6 +28,13 @@ enum doubt {
     DOUBT_CELLS_ONLY,
     DOUBT_UNKNOWN_REGION,
     DOUBT_TOO_MANY_RUNS,
+    DOUBT_COSTLY_ORDER,
+    FIRST_SOURCE_DOUBT, /* this and later ones are places in trace.source_doubts, counted from here */
+};
+
+/* A doubt that only one source has, in that source's words. */
+struct source_doubt {
+    const char *reason, *remedy;
 };
 
 /* One region of one row. Cells are numbered slot << CELL_BITS | cell, so that they compare as addresses do. */
@@ -38,8 +45,10 @@ struct access {
     uint64_t is_cell : 1;
     uint64_t has_view : 1;
     uint64_t touches_nothing : 1;
-    uint64_t unknown : 1;      /* some part of this region, but the trace does not say which */
-    uint64_t maybe_atomic : 1; /* a write that may commute with others like it in its allocation */
+    uint64_t unknown : 1;         /* some part of this region, but the trace does not say which */
+    uint64_t maybe_atomic : 1;    /* a write that may commute with others like it in its allocation */
+    uint64_t commuting_class : 2; /* atomics commute only within one: adds, minima or maxima, say */
+    uint64_t uncertain : 1;       /* it may not happen at all, so its hazards are warnings */
     uint64_t in_wrap : 1;
     uint64_t whole_tensor : 1;
     uint64_t location : 2;        /* enum location */
@@ -65,7 +74,50 @@ static inline const struct level *view_levels(const struct view *view)
 struct edge {
     int64_t from : 50;
     uint64_t kind : 14; /* a place in trace.edge_kinds */
-    int64_t to;
+    int64_t to : 50;
+    uint64_t uncertain : 1; /* it may not exist, so a conflict that only such edges order is a warning */
+};
+
+/* Tasks of one stretch that share a key never conflict, and are not ordered by it. */
+struct exclusion {
+    uint64_t task, key;
+    bool shares_work; /* order between any members of two groups may be the one that matters: see trace.doubts */
+};
+
+enum signal_operation { SIGNAL_ADD, SIGNAL_RAISE, SIGNAL_WAIT, FLAG_SET, FLAG_TAKE, RENDEZVOUS };
+
+struct signal_use {
+    uint64_t task;
+    uint64_t value;  /* the amount, the value or the parties; for a flag, which of its sets or takes this is, from 0 */
+    uint32_t object; /* a place in trace.sync_objects */
+    uint32_t line;
+    uint8_t operation; /* enum signal_operation */
+};
+
+/* A signal, a flag or a rendezvous. One that ranks share is one object. */
+struct sync_object {
+    uint64_t id; /* or the key under which it is shared */
+    bool is_shared;
+};
+
+#define NO_ALLOCATION UINT32_MAX
+
+/* One lifetime of some bytes. */
+struct allocation {
+    uint64_t id, begin, end;
+    const char *name; /* may be NULL */
+    uint32_t space;
+    int32_t slot;
+    bool holds_data, is_guarded;
+};
+
+enum lifetime_operation { LIFETIME_ALLOCATE, LIFETIME_FREE, LIFETIME_USE };
+
+struct lifetime_event {
+    uint64_t task, address;
+    uint32_t allocation; /* a place in trace.allocations, or NO_ALLOCATION for a free of nothing */
+    uint32_t line;       /* rises with the order in which one rank recorded them */
+    uint8_t operation;   /* enum lifetime_operation */
 };
 
 struct task {
@@ -117,9 +169,13 @@ struct remark {
 };
 
 struct batch {
-    uint32_t launch, seq;
-    uint8_t doubt;        /* about all its findings */
-    uint8_t hazard_doubt; /* about its hazards alone */
+    uint32_t launch, seq, rank;
+    /* Batches run in turn, but for a stretch of them that overlap: there only those of one lane do. */
+    uint32_t lane;
+    bool overlaps_previous;
+    bool may_follow_previous; /* an uncertain edge from all of the batch before it, in a stretch */
+    uint8_t doubt;            /* about all its findings */
+    uint8_t hazard_doubt;     /* about its hazards alone */
 };
 
 struct trace {
@@ -132,6 +188,17 @@ struct trace {
 
     struct table cells, memory; /* struct access */
     uint64_t *views;
+    /* By row of `cells` or `memory`; NULL stands for all 0. Accesses meet only within one space: a rank's own memory, a
+     * range that ranks share, one allocation, or the storage of one lane. */
+    uint32_t *cell_spaces, *memory_spaces;
+    uint32_t *memory_allocations; /* by row of `memory`, a place in `allocations`; NULL stands for NO_ALLOCATION */
+    struct allocation *allocations;
+    struct table lifetime_events, signal_uses, exclusions;
+    struct sync_object *sync_objects;
+    struct source_doubt *source_doubts;
+    struct {
+        uint8_t maybe_atomic, uncertain_access, uncertain_edge, shared_work;
+    } doubts; /* the source's reason for each notion that it uses */
     struct table edges;
     struct edge *shared_edges; /* without a seqNo, so part of every batch */
     const char **edge_kinds;
@@ -160,6 +227,12 @@ struct trace *trace_load(const char *path, unsigned jobs);
 const char *trace_path(const struct trace *trace, const struct file_format *format);
 /* NULL if no row declares it. */
 struct slot *trace_slot(const struct trace *trace, int32_t id);
+
+static inline uint8_t add_source_doubt(struct trace *trace, const char *reason, const char *remedy)
+{
+    arrput(trace->source_doubts, ((struct source_doubt){reason, remedy}));
+    return (uint8_t)(FIRST_SOURCE_DOUBT + arrlenu(trace->source_doubts) - 1);
+}
 
 static inline struct remark remark_of(depv_rule rule, uint32_t batch, const char *headline, const char *advice)
 {

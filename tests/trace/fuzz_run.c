@@ -1,9 +1,9 @@
 /* An input is the files and options of a check. Each starts with a form feed and a letter that says which it is. */
+#include "csv/csv_raw.h"
 #include "format/op_format.h"
 #include "format/report_format.h"
 #include "report/safe_text.h"
 #include "support/support.h"
-#include "trace/csv_raw.h"
 
 #include <depverify/check.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "cli.h"
 
+#include "csv/csv_field.h"
 #include "progress.h"
 #include "report/safe_text.h"
-#include "trace/csv_field.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 #include "checking.h"
-#include "trace/runs.h"
+#include "load/runs.h"
 
 static int check(int argc, char **argv)
 {

@@ -1,6 +1,6 @@
 #include "checking.h"
+#include "load/runs.h"
 #include "report/safe_text.h"
-#include "trace/runs.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,10 +1,10 @@
 #include "picking.h"
 
+#include "load/runs.h"
 #include "progress.h"
 #include "report/describe.h"
 #include "report/safe_text.h"
 #include "trace/names.h"
-#include "trace/runs.h"
 
 #include <inttypes.h>
 

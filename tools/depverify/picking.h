@@ -2,7 +2,7 @@
 #ifndef DEPVERIFY_TOOLS_PICKING_H
 #define DEPVERIFY_TOOLS_PICKING_H
 
-#include "check/paths.h"
+#include "check/order/paths.h"
 #include "cli.h"
 
 struct pick {

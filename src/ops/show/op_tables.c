@@ -2,12 +2,12 @@
 
 #include "base/sort.h"
 #include "base/text.h"
+#include "csv/columns.h"
+#include "load/runs.h"
 #include "ops/describe/arguments.h"
 #include "ops/describe/data_type.h"
 #include "ops/describe/tensor_format.h"
 #include "report/safe_text.h"
-#include "trace/columns.h"
-#include "trace/runs.h"
 
 #include <fnmatch.h>
 #include <inttypes.h>

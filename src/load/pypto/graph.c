@@ -1,0 +1,131 @@
+/* dyn_topo.txt: the tasks and edges of a run of PyPTO's, and how often its kernel was launched. */
+#include "load/loader.h"
+
+enum { OLD_OP_BITS = 20 };
+
+static void take_topo_row(struct csv_row *row)
+{
+    const struct loader *loader = row->context;
+    struct part *part = row->part;
+    const struct csv_value *values = row->values;
+    uint64_t id = values[TOPO_TASK].bits;
+    struct table *tables[] = {&part->tasks, &part->edges, &part->instances, &part->remarks};
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        table_mark(tables[i], (uint32_t)values[TOPO_SEQ].number, id);
+
+    TABLE_ADD(&part->tasks, struct task) =
+        (struct task){.id = id, .wrap = values[TOPO_WRAP].number, .core = (uint8_t)values[TOPO_CORE].number};
+    add_instance(part, id >> OP_BITS, values[TOPO_KEY].number);
+    const int64_t *successors = values[TOPO_SUCCESSORS].items;
+    for (size_t i = 0; i < arrlenu(successors); i++) {
+        uint64_t kind = i < values[TOPO_STATIC_COUNT].bits ? loader->static_kind : loader->stitched_kind;
+        TABLE_ADD(&part->edges, struct edge) = (struct edge){(int64_t)id, kind, successors[i]};
+    }
+    if (loader->has_static_topo)
+        check_static_successors(row);
+}
+
+/* Instance 1 of a trace that shifts by 16 has bit 16 set, and one that shifts by 20 never does. */
+static bool shifts_by_old_width(const struct table *tasks)
+{
+    uint64_t bits = 0;
+    for (size_t i = 0; i < tasks->row_count; i++)
+        bits |= ((const struct task *)tasks->bytes)[i].id;
+    return bits >> OLD_OP_BITS && !(bits & ((1 << OLD_OP_BITS) - (1 << OP_BITS)));
+}
+
+static bool repeats_at_once(const struct table *tasks)
+{
+    const struct task *rows = (const struct task *)tasks->bytes;
+    bool repeats = false;
+    for (size_t run = 0; run < arrlenu(tasks->runs); run++) {
+        size_t first = tasks->runs[run].first_row;
+        for (size_t i = first + 1; i < first + table_run_length(tasks, run); i++)
+            repeats |= rows[i].id == rows[i - 1].id;
+    }
+    return repeats;
+}
+
+static bool has_repeated_task(const struct table *tasks)
+{
+    if (table_launch_count(tasks) <= 1)
+        return repeats_at_once(tasks);
+    const struct task *rows = (const struct task *)tasks->bytes;
+    struct keyed *ids = NULL;
+    bool repeats = false;
+    for (size_t run = 0; run < arrlenu(tasks->runs); run++)
+        for (size_t i = 0; i < table_run_length(tasks, run); i++)
+            arrput(ids, ((struct keyed){tasks->runs[run].seq, (uint32_t)(tasks->runs[run].first_row + i),
+                                        tasks->runs[run].seq}));
+    sort_keyed(ids, arrlenu(ids));
+    FOR_EACH (id, ids)
+        id->key = rows[id->index].id;
+    sort_keyed(ids, arrlenu(ids));
+    for (size_t i = 1; i < arrlenu(ids); i++)
+        repeats |= ids[i].key == ids[i - 1].key && ids[i].extra == ids[i - 1].extra;
+    arrfree(ids);
+    return repeats;
+}
+
+/* Every launch starts with the same task, and rises from there. If not, the rows were sorted after they were written.
+ */
+static bool launches_are_intact(const struct table *tasks)
+{
+    const struct task *rows = (const struct task *)tasks->bytes;
+    FOR_EACH (run, tasks->runs)
+        if (run->falls_back && (run->seq != tasks->runs[0].seq || rows[run->first_row].id != rows[0].id))
+            return false;
+    return !repeats_at_once(tasks);
+}
+
+void read_pypto_graph(struct loader *loader)
+{
+    static const struct column columns[] = {
+        [TOPO_SEQ] = SEQ_COLUMN,
+        [TOPO_TASK] = TASK_COLUMN,
+        [TOPO_KEY] = KEY_COLUMN(false),
+        [TOPO_CORE] = {COLUMN_INTEGER, .min = INT8_MIN, .max = INT8_MAX},
+        [TOPO_WRAP] = {COLUMN_INTEGER, false, NO_WRAP, INT64_MAX, .fallback = NO_WRAP, .may_be_absent = true},
+        [TOPO_STATIC_COUNT] = {COLUMN_INTEGER, .max = INT64_MAX, .may_be_absent = true},
+        [TOPO_SUCCESSORS] = {COLUMN_TAIL, .max = MAX_TASK_ID, .may_be_empty = true},
+    };
+    struct trace *trace = loader->trace;
+    trace->lists_tasks = true;
+    loader->static_kind = edge_kind_number(trace, "static");
+    loader->stitched_kind = edge_kind_number(trace, "stitched");
+    loader->topo_file = read_large_file(loader, &dv_topo_file, columns, take_topo_row);
+    bool is_old_release = !(loader->topo_file.columns >> TOPO_STATIC_COUNT & 1);
+    if (!is_old_release && !(loader->topo_file.columns >> TOPO_WRAP & 1) && loader->topo_file.rows)
+        fail("%s:%u: column wrapId: the header has no such column, though every release that writes staticSuccCount "
+             "does",
+             trace_path(trace, &dv_topo_file), loader->topo_file.header_line);
+    if (is_old_release && shifts_by_old_width(&trace->tasks))
+        trace->op_bits = OLD_OP_BITS;
+    if (has_repeated_task(&trace->tasks)) {
+        loader->by_launch = launches_are_intact(&trace->tasks);
+        loader->launches_are_mixed = !loader->by_launch;
+    }
+}
+
+static bool disagrees(const struct table *rows, size_t launches)
+{
+    return arrlenu(rows->runs) && table_launch_count(rows) != launches;
+}
+
+void settle_pypto_launches(struct loader *loader)
+{
+    struct trace *trace = loader->trace;
+    size_t launches = table_launch_count(&trace->tasks);
+    if (loader->by_launch &&
+        (table_launch_count(&trace->memory) > launches || table_launch_count(&trace->cells) > launches)) {
+        loader->by_launch = false;
+        loader->launches_are_mixed = true;
+    }
+    if (loader->launches_are_mixed ||
+        (loader->by_launch && (disagrees(&trace->memory, launches) || disagrees(&trace->cells, launches)))) {
+        add_incomplete(
+            loader, "the kernel was launched more than once, and the files disagree on where the launches start",
+            "only the order of the rows tells launches apart, so keep the files unsorted, or trace one launch");
+        trace->writes_are_missing = true;
+    }
+}
