@@ -1,5 +1,6 @@
 #include "checking.h"
 #include "load/runs.h"
+#include "opencl.h"
 #include "report/safe_text.h"
 
 #include <dirent.h>
@@ -17,6 +18,7 @@
 
 enum {
     OPTION_DIR = FIRST_OWN_OPTION,
+    OPTION_OPENCL,
     STRAGGLER_SECONDS = 10,
     EXIT_CANNOT_RUN = 126,
     EXIT_NOT_FOUND = 127,
@@ -161,15 +163,28 @@ static int run_program(char **argv, const char **failure)
     return WEXITSTATUS(status);
 }
 
+static enum opencl_mode parse_opencl_mode(const char *text)
+{
+    if (text && strcmp(text, "exact") != 0)
+        fail_usage(&run_command, "give --opencl or --opencl=exact, not --opencl=%s", text);
+    return text ? OPENCL_EXACT : OPENCL_INFERRED;
+}
+
 static int run(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"dir", required_argument, NULL, OPTION_DIR}, REPORT_OPTIONS, VERDICT_OPTIONS, {0}};
+    static const struct option options[] = {{"dir", required_argument, NULL, OPTION_DIR},
+                                            {"opencl", optional_argument, NULL, OPTION_OPENCL},
+                                            REPORT_OPTIONS,
+                                            VERDICT_OPTIONS,
+                                            {0}};
     struct checking checking = default_checking();
     const char *parent = getenv("DEPVERIFY_DIR");
+    enum opencl_mode opencl = OPENCL_OFF;
     for (int option; (option = next_option(&run_command, argc, argv, "+j:", options)) != -1;)
         if (option == OPTION_DIR)
             parent = optarg;
+        else if (option == OPTION_OPENCL)
+            opencl = parse_opencl_mode(optarg);
         else
             take_checking_option(&checking, &run_command, option);
     if (optind == argc)
@@ -177,7 +192,7 @@ static int run(int argc, char **argv)
     library_options(&checking);
 
     const char *folder = make_trace_folder(parent && *parent ? parent : "output"), *failure = NULL;
-    int status = run_program(argv + optind, &failure);
+    int status = run_program(opencl ? prepare_opencl(opencl, argv + optind, folder) : argv + optind, &failure);
     const char **runs = recorded_runs(folder);
     depv_verdict verdict = DEPV_UNUSABLE;
     if (runs) {
@@ -185,11 +200,13 @@ static int run(int argc, char **argv)
         fflush(stdout);
         print_line(stderr, "the traces are in %s", folder);
     } else {
-        rmdir(folder);
         if (status != EXIT_NOT_FOUND && status != EXIT_CANNOT_RUN)
             print_error(
-                mem_printf("%s recorded nothing; it must call libdepverify, and be built without DEPVERIFY_DISABLE",
-                           argv[optind]));
+                opencl ? explain_no_opencl_trace(opencl, argv[optind], folder)
+                       : mem_printf(
+                             "%s recorded nothing; it must call libdepverify, and be built without DEPVERIFY_DISABLE",
+                             argv[optind]));
+        rmdir(folder);
     }
     if (failure)
         print_error(failure);
@@ -202,6 +219,9 @@ const struct command run_command = {
     "Runs PROGRAM with verify mode on, then checks every trace that it and its\n"
     "children wrote. Signals are passed on to it.\n\n"
     "Options:\n"
+    "      --opencl              record the OpenCL calls of an unchanged program;\n"
+    "                            --opencl=exact also records the bytes that each\n"
+    "                            kernel touches, on Oclgrind, which is much slower\n"
     "      --dir DIR             keep the traces in a new folder under DIR\n"
     "                            (default: $DEPVERIFY_DIR, or else output)\n" REPORT_OPTIONS_HELP VERDICT_OPTIONS_HELP
     "\n"
@@ -210,5 +230,6 @@ const struct command run_command = {
     "  nothing or a trace was lost, and otherwise that of 'depverify check'.\n\n"
     "Examples:\n"
     "  depverify run -- ./my_tests\n"
+    "  depverify run --opencl -- ./any_opencl_program\n"
     "  depverify run --report findings.csv -- mpirun -np 4 ./train\n",
     run};
