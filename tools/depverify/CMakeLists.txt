@@ -6,3 +6,4 @@ set_target_properties(depverify_cli PROPERTIES OUTPUT_NAME depverify EXPORT_NAME
 get_target_property(whole_program depverify_checker INTERPROCEDURAL_OPTIMIZATION_RELEASE)
 set_target_properties(depverify_cli PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE "${whole_program}")
 install(TARGETS depverify_cli EXPORT depverify-targets)
+include(opencl.cmake OPTIONAL)
