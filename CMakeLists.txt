@@ -1,6 +1,8 @@
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 3.16...3.25)
 project(depverify VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Finds missing dependency edges in accelerator task graphs")
+
+string(COMPARE EQUAL ${PROJECT_SOURCE_DIR} ${CMAKE_SOURCE_DIR} PROJECT_IS_TOP_LEVEL)
 
 # A runtime that embeds the project gets the recorder alone, unless it asks for more.
 option(DEPVERIFY_BUILD_CHECKER "Build the checker, the operator library and the tools" ${PROJECT_IS_TOP_LEVEL})
@@ -33,6 +35,20 @@ if(DEPVERIFY_FUZZ)
   add_link_options(-fsanitize=fuzzer-no-link)
 endif()
 include_directories(include src)
+
+# The checker's hot loops cross files. Before version 10, gcc cannot merge such objects as static-check.cmake needs.
+set(optimise_across_files OFF)
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 10 AND NOT DEPVERIFY_SANITIZE)
+  set(optimise_across_files ON)
+endif()
+
+# With these options, findings in the demos show source locations relative to the checkout.
+set(relative_source_paths -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_LESS 8)
+  # It has neither that option nor `#pragma GCC unroll`, and both can be done without.
+  set(relative_source_paths "")
+  add_compile_options(-Wno-unknown-pragmas)
+endif()
 
 include(GNUInstallDirs)
 find_package(Threads REQUIRED)

@@ -1,6 +1,6 @@
 # libdepverify-check.a is one object with its internals made local, so that none can clash with a name of the user's.
 set(merged ${CMAKE_CURRENT_BINARY_DIR}/depverify-check.o)
-if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+if(optimise_across_files)
   # Its objects may hold intermediate code, which other compilers cannot link.
   set(merge_options -flto=auto -flinker-output=nolto-rel)
 elseif(CMAKE_C_COMPILER_TARGET)

@@ -1,5 +1,5 @@
 add_library(ops_recording STATIC recording.c)
-target_link_libraries(ops_recording PUBLIC test_support depverify::ops)
+target_link_libraries(ops_recording PUBLIC test_support depverify::ops Threads::Threads)
 
 add_c_test(test_describe LIBRARIES ops_recording)
 add_c_test(test_config LIBRARIES ops_recording)

@@ -1,5 +1,5 @@
 # A user's project: against the installed package or, given a git URL, with depverify embedded.
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 3.16)
 project(consumer C)
 enable_testing()
 
