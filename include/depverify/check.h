@@ -36,7 +36,11 @@ typedef enum depv_rule {
     DEPV_RULE_STITCH_LEGALITY,
     DEPV_RULE_UNKNOWN_REGION,
     DEPV_RULE_DUPLICATE_LAUNCH,
-    DEPV_RULE_INCOMPLETE_TRACE
+    DEPV_RULE_INCOMPLETE_TRACE,
+    DEPV_RULE_USE_AFTER_FREE,
+    DEPV_RULE_USE_BEFORE_ALLOCATION,
+    DEPV_RULE_DEADLOCK,
+    DEPV_RULE_LOST_SIGNAL
 } depv_rule;
 
 /* Zero gives the defaults. Lists end with NULL, and take what the command's options of the same name take. */

@@ -59,11 +59,11 @@ static void weigh_findings(struct outcome *outcome, const struct declarations *d
     arrresize(outcome->findings, kept);
 }
 
-static void count_unsuppressed(struct outcome *outcome, struct suppression *suppressions)
+static void count_unsuppressed(struct outcome *outcome, struct suppressions *suppressions)
 {
     size_t kept = 0;
     FOR_EACH (finding, outcome->findings) {
-        if (is_suppressed(outcome->trace, suppressions, finding)) {
+        if (is_suppressed(suppressions, outcome->trace, finding)) {
             outcome->coverage.suppressed++;
             continue;
         }
@@ -100,7 +100,7 @@ static void apply_rules(struct outcome *outcome, const struct declarations *decl
 struct outcome check_run(const char *path, const depv_check_options *options, bool keeps_edges)
 {
     struct declarations declarations = read_declarations(options);
-    struct suppression *suppressions = read_suppressions(options->suppress);
+    struct suppressions *suppressions = read_suppressions(options->suppress);
     struct outcome outcome = {.trace = trace_load(path, options->jobs)};
     apply_rules(&outcome, &declarations, keeps_edges);
 

@@ -1,7 +1,10 @@
 #include "check/suppress.h"
 
+#include "check/rules/rules.h"
 #include "csv/csv_field.h"
 #include "format/report_format.h"
+
+#include <pthread.h>
 
 enum { ANY = -2 };
 
@@ -18,6 +21,11 @@ struct suppression {
     bool was_used, is_of_incomplete_trace;
     char *key, *sought; /* the first suppression lends `sought` to every search */
     UT_hash_handle hh;
+};
+
+struct suppressions {
+    struct suppression *table;
+    pthread_mutex_t lock;
 };
 
 struct reading {
@@ -63,8 +71,11 @@ static bool convert(struct csv_row *row, int column, struct column type, int64_t
 static void take_row(struct csv_row *row)
 {
     struct reading *reading = row->context;
+    const char *names[RULE_COUNT + 1] = {0};
+    for (size_t i = 0; i < RULE_COUNT; i++)
+        names[i] = rules[i].name;
     struct pattern pattern = {.tensor = name_in(row, REPORT_TENSOR), .function = name_in(row, REPORT_FUNCTION)};
-    if (!convert(row, REPORT_RULE, (struct column){COLUMN_WORD, .words = dv_rule_words}, &pattern.rule) ||
+    if (!convert(row, REPORT_RULE, (struct column){COLUMN_WORD, .words = names}, &pattern.rule) ||
         !convert(row, REPORT_SLOT, (struct column){COLUMN_INTEGER, .min = NO_SLOT, .max = INT32_MAX}, &pattern.slot))
         return;
     if (pattern.rule == ANY && pattern.slot == ANY && !*pattern.tensor && !*pattern.function) {
@@ -80,7 +91,7 @@ static void take_row(struct csv_row *row)
     HASH_ADD_KEYPTR(hh, reading->suppressions, added->key, arrlenu(added->key), added);
 }
 
-struct suppression *read_suppressions(const char *const *paths)
+struct suppressions *read_suppressions(const char *const *paths)
 {
     static const struct column columns[MAX_COLUMNS] = {
         [REPORT_RULE] = {COLUMN_TEXT, .may_be_empty = true},
@@ -96,7 +107,11 @@ struct suppression *read_suppressions(const char *const *paths)
         if (!csv_read(&job).exists)
             fail("%s: no such file", *paths);
     }
-    return reading.suppressions;
+    if (!reading.suppressions)
+        return NULL;
+    struct suppressions *all = NEW_ARRAY(struct suppressions, 1);
+    *all = (struct suppressions){reading.suppressions, PTHREAD_MUTEX_INITIALIZER};
+    return all;
 }
 
 /* Tries the pattern with each choice of its rule, slot and tensor left open. */
@@ -121,7 +136,7 @@ static void add_task_names(const struct trace *trace, size_t batch, int64_t task
     names[1] = task != NO_TASK ? label_of(trace, batch, task) : "";
 }
 
-bool is_suppressed(const struct trace *trace, struct suppression *suppressions, const struct finding *finding)
+bool is_suppressed(struct suppressions *suppressions, const struct trace *trace, const struct finding *finding)
 {
     /* Accepting a finding must not turn a trace that was never checked in full into a PASS. */
     if (!suppressions || finding->rule == DEPV_RULE_INCOMPLETE_TRACE)
@@ -131,16 +146,27 @@ bool is_suppressed(const struct trace *trace, struct suppression *suppressions, 
     add_task_names(trace, finding->first_batch, first_task(finding), &functions[1], made_up[1]);
     add_task_names(trace, finding->batch, second_task(finding), &functions[3], made_up[2]);
     struct pattern pattern = {finding->rule, finding->slot, finding_tensor(trace, finding), ""};
-    bool suppressed = use_matches(suppressions, pattern);
+    pthread_mutex_lock(&suppressions->lock);
+    bool suppressed = use_matches(suppressions->table, pattern);
     for (size_t i = 0; i < COUNT_OF(functions); i++)
         if (*(pattern.function = functions[i]))
-            suppressed |= use_matches(suppressions, pattern);
+            suppressed |= use_matches(suppressions->table, pattern);
+    pthread_mutex_unlock(&suppressions->lock);
     return suppressed;
 }
 
-void note_unused_suppressions(const struct suppression *suppressions, const char ***notes)
+uint32_t suppression_class(struct suppressions *suppressions, const struct trace *trace, uint32_t batch,
+                           const struct access *access)
 {
-    for (const struct suppression *suppression = suppressions; suppression; suppression = suppression->hh.next)
+    (void)batch;
+    const struct access *first = table_rows(access->is_cell ? &trace->cells : &trace->memory, 0);
+    return suppressions ? (uint32_t)(access - first) + 1 : 0;
+}
+
+void note_unused_suppressions(const struct suppressions *suppressions, const char ***notes)
+{
+    for (const struct suppression *suppression = suppressions ? suppressions->table : NULL; suppression;
+         suppression = suppression->hh.next)
         if (!suppression->was_used)
             arrput(*notes, mem_printf("%s:%u: %s", suppression->path, suppression->line,
                                       suppression->is_of_incomplete_trace ? "incomplete_trace cannot be suppressed"

@@ -14,7 +14,4 @@
 DECLARE_FILE(dv_report_file, REPORT_COLUMNS);
 /* clang-format on */
 
-/* In the order of depv_rule, ending with NULL. */
-extern const char *const dv_rule_words[];
-
 #endif

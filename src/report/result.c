@@ -1,7 +1,7 @@
 /* The public interface of the checker. */
 #include "report/result.h"
 
-#include "format/report_format.h"
+#include "check/rules/rules.h"
 
 #include <stdlib.h>
 
@@ -155,28 +155,10 @@ const char *depv_level_name(depv_level level)
 
 const char *depv_rule_name(depv_rule rule)
 {
-    return (size_t)rule <= DEPV_RULE_INCOMPLETE_TRACE ? dv_rule_words[rule] : "";
+    return (size_t)rule < RULE_COUNT ? rules[rule].name : "";
 }
 
 const char *depv_rule_category(depv_rule rule)
 {
-    switch (rule) {
-    case DEPV_RULE_READ_BEFORE_WRITE:
-    case DEPV_RULE_WRITE_AFTER_READ:
-    case DEPV_RULE_UNWRITTEN_READ:
-    case DEPV_RULE_CYCLE:
-    case DEPV_RULE_STATIC_INTEGRITY:
-        return "MissingDependency";
-    case DEPV_RULE_WRITE_AFTER_WRITE:
-        return "ConcurrentWriteOverlap";
-    case DEPV_RULE_DANGLING_EDGE:
-    case DEPV_RULE_OUT_OF_BOUNDS:
-    case DEPV_RULE_STITCH_LEGALITY:
-        return "IllegalReadWriteLinkage";
-    case DEPV_RULE_UNKNOWN_REGION:
-    case DEPV_RULE_DUPLICATE_LAUNCH:
-    case DEPV_RULE_INCOMPLETE_TRACE:
-        return "Incomplete";
-    }
-    return "";
+    return (size_t)rule < RULE_COUNT ? rules[rule].category : "";
 }
