@@ -18,11 +18,5 @@ set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 # For static linking.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libcsv-dev, libjansson-dev")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, graphviz")
-if(DEPVERIFY_BUILD_CHECKER)
-  # It is loaded on demand, where dpkg-shlibdeps cannot see it.
-  file(STRINGS ${XLSXWRITER_INCLUDE_DIR}/xlsxwriter.h soversion REGEX "define LXW_SOVERSION")
-  string(REGEX MATCH "[0-9]+" soversion "${soversion}")
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS libxlsxwriter${soversion})
-endif()
 
 include(CPack)

@@ -33,9 +33,3 @@ install(TARGETS depverify_ops_shared depverify_ops_static EXPORT depverify-targe
 foreach(header op_types.h ops.h dump.h)
   install(FILES ${PROJECT_SOURCE_DIR}/include/depverify/${header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/depverify)
 endforeach()
-
-# What the command does with operators offline. It is no part of the library that a runtime links.
-add_library(depverify_op_tools STATIC
-            msprof/decode.c msprof/dictionary.c msprof/import.c msprof/join.c msprof/load.c
-            show/ge_logs.c show/labels.c show/listing.c show/op_tables.c show/summary.c)
-target_link_libraries(depverify_op_tools PUBLIC depverify_report depverify_ops_static)

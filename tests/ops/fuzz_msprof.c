@@ -1,6 +1,6 @@
 /* An input is the files of a capture, each as its name, a NUL, two bytes of length and its content. */
-#include "ops/msprof/dictionary.h"
-#include "ops/msprof/join.h"
+#include "load/msprof/dictionary.h"
+#include "load/msprof/join.h"
 #include "support/support.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* An input is op_info.csv, op_tensors.csv and op_alerts.csv, with a NUL between them. */
-#include "ops/show/op_views.h"
+#include "report/operators/op_views.h"
 #include "support/support.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Usage: ops_bench [FOLDER]    Times the operator library, with its files in FOLDER or the temporary directory. */
 #include "depverify/dump.h"
-#include "ops/msprof/import.h"
+#include "load/msprof/import.h"
 
 #include "base/scope.h"
 

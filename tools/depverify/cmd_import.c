@@ -1,6 +1,6 @@
 #include "cli.h"
-#include "ops/msprof/import.h"
-#include "ops/show/op_views.h"
+#include "load/msprof/import.h"
+#include "report/operators/op_views.h"
 #include "report/safe_text.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 #include "cli.h"
-#include "ops/show/op_views.h"
+#include "report/operators/op_views.h"
 
 #include <stdlib.h>
 

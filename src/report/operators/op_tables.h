@@ -1,6 +1,6 @@
 /* The operator tables of a run, read back into the terms in which they were described. It all lives in the scope. */
-#ifndef DEPVERIFY_OPS_OP_TABLES_H
-#define DEPVERIFY_OPS_OP_TABLES_H
+#ifndef DEPVERIFY_REPORT_OP_TABLES_H
+#define DEPVERIFY_REPORT_OP_TABLES_H
 
 #include "base/containers.h"
 #include "depverify/op_types.h"

@@ -1,6 +1,6 @@
 /* Finds the slices of a capture, and reads them in msprof's order. */
+#include "load/msprof/capture.h"
 #include "ops/describe/position.h"
-#include "ops/msprof/capture.h"
 
 #include <dirent.h>
 #include <errno.h>

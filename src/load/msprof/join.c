@@ -1,7 +1,7 @@
-#include "ops/msprof/join.h"
+#include "load/msprof/join.h"
 
 #include "base/sort.h"
-#include "ops/msprof/dictionary.h"
+#include "load/msprof/dictionary.h"
 
 /* Every record that is joined starts with its origin, so one routine serves the lists of all kinds. */
 struct list {

@@ -1,4 +1,4 @@
-#include "ops/show/op_tables.h"
+#include "report/operators/op_tables.h"
 
 #include "base/sort.h"
 #include "base/text.h"

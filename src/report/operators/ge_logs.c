@@ -1,8 +1,8 @@
 /* The views that repeat GE's debug logs, down to their spaces and full stops. */
 #include "ops/describe/task_info.h"
 #include "ops/describe/tensor_format.h"
-#include "ops/show/labels.h"
-#include "ops/show/op_views.h"
+#include "report/operators/labels.h"
+#include "report/operators/op_views.h"
 
 #include <inttypes.h>
 

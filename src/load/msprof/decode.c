@@ -1,5 +1,5 @@
 /* The layouts of msprof's binary records, which are little-endian and packed. Offsets count from a record's start. */
-#include "ops/msprof/dictionary.h"
+#include "load/msprof/dictionary.h"
 
 #include <endian.h>
 #include <inttypes.h>

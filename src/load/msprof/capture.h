@@ -1,6 +1,6 @@
 /* The host records of an msprof capture. All of it lives in the current scope, and damage ends in fail(). */
-#ifndef DEPVERIFY_OPS_CAPTURE_H
-#define DEPVERIFY_OPS_CAPTURE_H
+#ifndef DEPVERIFY_MSPROF_CAPTURE_H
+#define DEPVERIFY_MSPROF_CAPTURE_H
 
 #include "base/containers.h"
 

@@ -1,8 +1,8 @@
 /* Joins a capture's records into kernels, as msprof does for the rows of its op_summary. */
-#ifndef DEPVERIFY_OPS_JOIN_H
-#define DEPVERIFY_OPS_JOIN_H
+#ifndef DEPVERIFY_MSPROF_JOIN_H
+#define DEPVERIFY_MSPROF_JOIN_H
 
-#include "ops/msprof/capture.h"
+#include "load/msprof/capture.h"
 
 /* What a capture has no record of is NULL. */
 struct prof_kernel {

@@ -1,6 +1,6 @@
 /* Small pieces of text that several views share. Each is added to a growing text. */
-#ifndef DEPVERIFY_OPS_LABELS_H
-#define DEPVERIFY_OPS_LABELS_H
+#ifndef DEPVERIFY_REPORT_LABELS_H
+#define DEPVERIFY_REPORT_LABELS_H
 
 #include "base/text.h"
 #include "depverify/op_types.h"

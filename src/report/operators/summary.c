@@ -1,7 +1,7 @@
 /* The view that can be laid beside msprof's op_summary. */
 #include "ops/describe/data_type.h"
-#include "ops/show/labels.h"
-#include "ops/show/op_views.h"
+#include "report/operators/labels.h"
+#include "report/operators/op_views.h"
 #include "report/safe_text.h"
 
 #include <inttypes.h>

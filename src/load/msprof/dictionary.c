@@ -1,4 +1,4 @@
-#include "ops/msprof/dictionary.h"
+#include "load/msprof/dictionary.h"
 
 #include "ops/describe/position.h"
 

@@ -1,8 +1,8 @@
 /* A capture's two text files, which give the names behind its hashes and type numbers. */
-#ifndef DEPVERIFY_OPS_DICTIONARY_H
-#define DEPVERIFY_OPS_DICTIONARY_H
+#ifndef DEPVERIFY_MSPROF_DICTIONARY_H
+#define DEPVERIFY_MSPROF_DICTIONARY_H
 
-#include "ops/msprof/capture.h"
+#include "load/msprof/capture.h"
 
 void decode_names(struct capture *capture, const struct slice *slice);
 void decode_task_types(struct capture *capture, const struct slice *slice);

@@ -1,8 +1,8 @@
-#include "ops/msprof/import.h"
+#include "load/msprof/import.h"
 
+#include "load/msprof/dictionary.h"
+#include "load/msprof/join.h"
 #include "ops/describe/rows.h"
-#include "ops/msprof/dictionary.h"
-#include "ops/msprof/join.h"
 
 #include <errno.h>
 

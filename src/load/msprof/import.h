@@ -1,6 +1,6 @@
 /* Turns an msprof capture into a run directory with the operator tables. */
-#ifndef DEPVERIFY_OPS_IMPORT_H
-#define DEPVERIFY_OPS_IMPORT_H
+#ifndef DEPVERIFY_MSPROF_IMPORT_H
+#define DEPVERIFY_MSPROF_IMPORT_H
 
 #include <stddef.h>
 

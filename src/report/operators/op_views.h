@@ -1,8 +1,8 @@
 /* The forms in which operators are shown. Each may fail() for lack of memory. */
-#ifndef DEPVERIFY_OPS_OP_VIEWS_H
-#define DEPVERIFY_OPS_OP_VIEWS_H
+#ifndef DEPVERIFY_REPORT_OP_VIEWS_H
+#define DEPVERIFY_REPORT_OP_VIEWS_H
 
-#include "ops/show/op_tables.h"
+#include "report/operators/op_tables.h"
 
 #include <stdio.h>
 

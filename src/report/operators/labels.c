@@ -1,4 +1,4 @@
-#include "ops/show/labels.h"
+#include "report/operators/labels.h"
 
 #include "ops/describe/data_type.h"
 #include "ops/describe/rows.h"

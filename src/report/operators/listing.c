@@ -1,7 +1,7 @@
 /* The views for people. */
 #include "ops/describe/arguments.h"
-#include "ops/show/labels.h"
-#include "ops/show/op_views.h"
+#include "report/operators/labels.h"
+#include "report/operators/op_views.h"
 
 #include <inttypes.h>
 
