@@ -111,10 +111,20 @@ struct allocation {
     bool holds_data, is_guarded;
 };
 
-enum lifetime_operation { LIFETIME_ALLOCATE, LIFETIME_FREE, LIFETIME_USE };
+enum lifetime_operation {
+    LIFETIME_ALLOCATE,
+    LIFETIME_FREE,
+    LIFETIME_USE,
+    LIFETIME_BORROW,    /* a use that is held only against the free, such as a peer's */
+    LIFETIME_TAKE_OVER, /* the task's allocation, `successor`, has bytes that this one had last */
+};
 
 struct lifetime_event {
-    uint64_t task, address;
+    uint64_t task;
+    union {
+        uint64_t address; /* of a free */
+        uint32_t successor;
+    };
     uint32_t allocation; /* a place in trace.allocations, or NO_ALLOCATION for a free of nothing */
     uint32_t line;       /* rises with the order in which one rank recorded them */
     uint8_t operation;   /* enum lifetime_operation */
@@ -208,6 +218,9 @@ struct trace {
     struct slot *slots;
     struct fresh_allocation *fresh_allocations; /* sorted */
     struct remark *remarks;
+    struct flaw *flaws;
+    const struct vocabulary *vocabulary; /* may be NULL */
+    const char **notes;                  /* for the reader of a report; they leave the verdict alone */
     struct function_name *function_names;
     struct names *names;
     struct loader *loader; /* kept to read the names, which only findings need */
