@@ -60,6 +60,9 @@ typedef struct depv_task {
     int32_t func_key;  /* which function it is; used only for names */
 } depv_task;
 
+/* A fresh id in batch 0, for callers with no numbering of their own. One made while verify mode is off is invalid. */
+DEPV_API depv_task depv_next_task(int32_t func_key);
+
 /* Why the runtime added an edge. All kinds order alike. */
 typedef enum depv_edge_kind {
     DEPV_EDGE_DEFAULT,
@@ -78,7 +81,11 @@ DEPV_API void depv_record_edge(depv_task producer, depv_task consumer, depv_edge
 typedef enum depv_access {
     DEPV_READ,
     DEPV_WRITE,
-    DEPV_ATOMIC /* a commutative update: two of them need no order */
+    DEPV_ATOMIC, /* a commutative update: two of them need no order */
+    /* At least one byte or cell of the region, but it is not known which. */
+    DEPV_READ_SOME,
+    DEPV_WRITE_SOME,
+    DEPV_ATOMIC_SOME
 } depv_access;
 
 #define DEPV_MAX_DIMS 8
@@ -120,10 +127,87 @@ DEPV_API void depv_record_strided(depv_task task, depv_access access, uint64_t b
 
 DEPV_API void depv_record_view(depv_task task, depv_access access, const depv_view *view);
 
+#define DEPV_MAX_TENSOR_DIMS 64
+
+/*
+ * A NumPy or PyTorch view whose first element is at `address`. Strides count elements, and may be negative, 0 or
+ * overlapping; NULL stands for a dense row-major tensor. Rank 0 is one element.
+ */
+DEPV_API void depv_record_tensor(depv_task task, depv_access access, uint64_t address, uint64_t element_bytes,
+                                 uint32_t rank, const uint64_t *shape, const int64_t *strides);
+
 /* Some bytes of the allocation [begin, end), not known at this time. */
 DEPV_API void depv_record_unknown_range(depv_task task, depv_access access, uint64_t begin, uint64_t end);
 
-/* ---- Names. All but task labels carry over to later traces. Text is copied, and NULL stands for none. ---- */
+/* ---- Lifetimes. The task is a host task for cudaMalloc and cudaFree, and one on a stream for their async forms. ---- */
+
+#define DEPV_HOLDS_DATA 1u /* it may be read before it is written */
+#define DEPV_GUARDED 2u    /* the allocator itself waits for the free of the bytes that it takes over */
+
+/* An access belongs to the allocation that last held its address. Returns an id, or 0 if nothing was recorded. */
+DEPV_API uint64_t depv_allocate(depv_task task, uint64_t begin, uint64_t end, const char *name, unsigned flags);
+DEPV_API void depv_free(depv_task task, uint64_t begin);
+
+/* The task needs this very allocation, as one that took its address earlier does. */
+DEPV_API void depv_task_uses(depv_task task, uint64_t allocation);
+
+/* ---- Signals, flags and locks. Ids are any 64-bit values. A wait may be reported before what it waits for. ---- */
+
+/* A signal starts at 0. A task adds to it or raises it when it finishes, and one that waits starts at `value`. */
+DEPV_API void depv_signal_add(depv_task task, uint64_t signal, uint64_t amount);
+DEPV_API void depv_signal_raise(depv_task task, uint64_t signal, uint64_t value);
+DEPV_API void depv_signal_wait(depv_task task, uint64_t signal, uint64_t value);
+
+/* The k-th take reported follows the k-th set reported. A set must come after the take before it. */
+DEPV_API void depv_flag_set(depv_task task, uint64_t flag);
+DEPV_API void depv_flag_take(depv_task task, uint64_t flag);
+
+/* A collective, or a send and its receive: each task finishes only when all the parties have started. */
+DEPV_API void depv_rendezvous(depv_task task, uint64_t key, uint32_t parties);
+
+/* Tasks that hold one lock never conflict, and are not ordered by it. */
+DEPV_API void depv_task_holds(depv_task task, uint64_t lock);
+
+/* ---- Ranks. Traces that name one job are checked as one. These calls hold for the current trace. ---- */
+
+DEPV_API void depv_join_job(const char *job, uint32_t rank, uint32_t size);
+
+/* Ranges that are shared under one key are the same memory, offset for offset. */
+DEPV_API void depv_share_range(uint64_t key, uint64_t begin, uint64_t end);
+
+/* Signals, flags or locks that are shared under one key are the same object. */
+DEPV_API void depv_share_signal(uint64_t key, uint64_t id);
+
+/* ---- What an integration cannot see, and what it can vouch for ---- */
+
+typedef enum depv_gap {
+    DEPV_GAP_ACCESSES, /* hazards stay errors */
+    DEPV_GAP_ORDER     /* hazards become warnings */
+} depv_gap;
+
+/* Something went unseen. The trace cannot pass, and the report shows `why`. */
+DEPV_API void depv_record_gap(depv_gap gap, const char *why);
+
+/* Shown with each warning that rests on it. Both are clauses, such as "only a callback orders them". */
+typedef struct depv_doubt {
+    const char *reason;
+    const char *remedy;
+} depv_doubt;
+
+/* An edge that may not exist: a conflict that only such edges order is a warning. */
+DEPV_API void depv_record_uncertain_edge(depv_task producer, depv_task consumer, const depv_doubt *doubt);
+
+/* An access to the bytes [begin, end) that may not happen: its hazards are warnings. */
+DEPV_API void depv_record_uncertain_range(depv_task task, depv_access access, uint64_t begin, uint64_t end,
+                                          const depv_doubt *doubt);
+
+/*
+ * Promises that this process reports a task's launch, the edges into it, its waits and its locks before its first
+ * access. Its races then stay errors if it crashes or is killed.
+ */
+DEPV_API void depv_promise_order_first(void);
+
+/* ---- Names. All but those of tasks carry over to later traces. Text is copied, and NULL stands for none. ---- */
 
 typedef enum depv_role {
     DEPV_ROLE_INPUT,
@@ -142,11 +226,34 @@ DEPV_API void depv_name_function(int32_t func_key, const char *name);
 DEPV_API void depv_label_task(depv_task task, const char *label, const char *source_file, uint32_t source_line);
 #define DEPV_LABEL_TASK(task, label) depv_label_task(task, label, __FILE__, __LINE__)
 
+/* One of the calls that led to the task, innermost at depth 0: an ELF file, and an address as addr2line takes it. */
+DEPV_API void depv_locate_task(depv_task task, uint32_t depth, const char *module, uint64_t offset);
+
+/* Names the task's accesses of this kind within [begin, end), as in "argument 2 (out)". */
+DEPV_API void depv_name_operand(depv_task task, depv_access access, uint64_t begin, uint64_t end, const char *name);
+
+/* The name holds until the stream is retired. */
+DEPV_API void depv_name_stream(uint64_t stream, const char *name);
+
+/* Names a signal, a flag, a lock or a rendezvous. */
+DEPV_API void depv_name_signal(uint64_t id, const char *name);
+
+typedef enum depv_vocabulary {
+    DEPV_VOCABULARY_DEFAULT, /* tasks, edges and streams */
+    DEPV_VOCABULARY_OPENCL   /* commands, wait lists and queues */
+} depv_vocabulary;
+
+/* Whose words the findings in this process's traces use. */
+DEPV_API void depv_set_vocabulary(depv_vocabulary vocabulary);
+
 /* Names the allocation [begin, end) for the accesses recorded until it is retired or another name overlaps it. */
 DEPV_API void depv_name_range(uint64_t begin, uint64_t end, const char *name);
 DEPV_API void depv_retire_range(uint64_t begin);
 
 /* ---- Streams and events, with CUDA's and ACL's meaning. Ids are any 64-bit values and need no declaring. ---- */
+
+/* Stream 0 is the current device's default stream. This one is one for each thread and device. */
+#define DEPV_STREAM_PER_THREAD UINT64_C(0xFFFFFFFFFFFFFFFE)
 
 /* Sets the calling thread's current device, which is 0 at first. */
 DEPV_API void depv_set_device(int32_t device);
@@ -155,6 +262,13 @@ DEPV_API void depv_set_device(int32_t device);
 DEPV_API void depv_stream_create(uint64_t stream);
 
 DEPV_API void depv_stream_launch(uint64_t stream, depv_task task);
+
+/* The task may overlap the stream's previous one, and follows the rest. The next ordinary launch follows both. */
+DEPV_API void depv_stream_launch_early(uint64_t stream, depv_task task);
+
+/* Work of the calling thread: it comes after all that the thread has waited for, and before all that it does later. */
+DEPV_API void depv_host_task(depv_task task);
+
 DEPV_API void depv_event_record(uint64_t event, uint64_t stream);
 
 /* Binds to the event's latest record, and orders nothing if there is none. */
@@ -212,6 +326,12 @@ DEPV_API void depv_record_row(const depv_table *table, const depv_field *fields)
 
 /* ---- The rest makes the calls above free while verify mode is off. Each of them is also a real symbol. ---- */
 
+DEPV_INLINE depv_task depv_invalid_task(int32_t func_key)
+{
+    const depv_task task = {0, 0, UINT32_MAX, func_key};
+    return task;
+}
+
 #ifdef DEPVERIFY_DISABLE
 
 DEPV_INLINE bool depv_enabled(void)
@@ -237,6 +357,17 @@ DEPV_INLINE int depv_run_dir(char *path, size_t size)
     return 2; /* ENOENT; a device compiler may lack <errno.h> */
 }
 
+DEPV_INLINE depv_task depv_next_task(int32_t func_key)
+{
+    return depv_invalid_task(func_key);
+}
+
+DEPV_INLINE uint64_t depv_allocate(depv_task task, uint64_t begin, uint64_t end, const char *name, unsigned flags)
+{
+    (void)sizeof(depv_allocate(task, begin, end, name, flags));
+    return 0;
+}
+
 #define DEPV_GUARD(call, parameters, arguments) \
     DEPV_INLINE void call parameters            \
     {                                           \
@@ -252,6 +383,16 @@ extern DEPV_API int depv_maybe_on;
 DEPV_INLINE bool depv_enabled_inline(void)
 {
     return DEPV_MAYBE_ON() && depv_enabled();
+}
+
+DEPV_INLINE depv_task depv_next_task_inline(int32_t func_key)
+{
+    return DEPV_MAYBE_ON() ? depv_next_task(func_key) : depv_invalid_task(func_key);
+}
+
+DEPV_INLINE uint64_t depv_allocate_inline(depv_task t, uint64_t b, uint64_t e, const char *n, unsigned f)
+{
+    return DEPV_MAYBE_ON() ? depv_allocate(t, b, e, n, f) : 0;
 }
 
 #define DEPV_GUARD(call, parameters, arguments) \
@@ -292,6 +433,32 @@ DEPV_GUARD(depv_handoff_receive, (uint64_t c), (c))
 DEPV_GUARD(depv_stream_retire, (uint64_t s), (s))
 DEPV_GUARD(depv_event_retire, (uint64_t e), (e))
 DEPV_GUARD(depv_handoff_retire, (uint64_t c), (c))
+DEPV_GUARD(depv_record_tensor, (depv_task t, depv_access a, uint64_t b, uint64_t e, uint32_t r, const uint64_t *h,
+                                const int64_t *s), (t, a, b, e, r, h, s))
+DEPV_GUARD(depv_free, (depv_task t, uint64_t b), (t, b))
+DEPV_GUARD(depv_task_uses, (depv_task t, uint64_t a), (t, a))
+DEPV_GUARD(depv_signal_add, (depv_task t, uint64_t s, uint64_t v), (t, s, v))
+DEPV_GUARD(depv_signal_raise, (depv_task t, uint64_t s, uint64_t v), (t, s, v))
+DEPV_GUARD(depv_signal_wait, (depv_task t, uint64_t s, uint64_t v), (t, s, v))
+DEPV_GUARD(depv_flag_set, (depv_task t, uint64_t f), (t, f))
+DEPV_GUARD(depv_flag_take, (depv_task t, uint64_t f), (t, f))
+DEPV_GUARD(depv_rendezvous, (depv_task t, uint64_t k, uint32_t p), (t, k, p))
+DEPV_GUARD(depv_task_holds, (depv_task t, uint64_t l), (t, l))
+DEPV_GUARD(depv_join_job, (const char *j, uint32_t r, uint32_t s), (j, r, s))
+DEPV_GUARD(depv_share_range, (uint64_t k, uint64_t b, uint64_t e), (k, b, e))
+DEPV_GUARD(depv_share_signal, (uint64_t k, uint64_t i), (k, i))
+DEPV_GUARD(depv_record_gap, (depv_gap g, const char *w), (g, w))
+DEPV_GUARD(depv_record_uncertain_edge, (depv_task p, depv_task c, const depv_doubt *d), (p, c, d))
+DEPV_GUARD(depv_record_uncertain_range, (depv_task t, depv_access a, uint64_t b, uint64_t e, const depv_doubt *d),
+           (t, a, b, e, d))
+DEPV_GUARD(depv_promise_order_first, (void), ())
+DEPV_GUARD(depv_locate_task, (depv_task t, uint32_t d, const char *m, uint64_t o), (t, d, m, o))
+DEPV_GUARD(depv_name_operand, (depv_task t, depv_access a, uint64_t b, uint64_t e, const char *n), (t, a, b, e, n))
+DEPV_GUARD(depv_name_stream, (uint64_t s, const char *n), (s, n))
+DEPV_GUARD(depv_name_signal, (uint64_t i, const char *n), (i, n))
+DEPV_GUARD(depv_set_vocabulary, (depv_vocabulary v), (v))
+DEPV_GUARD(depv_stream_launch_early, (uint64_t s, depv_task t), (s, t))
+DEPV_GUARD(depv_host_task, (depv_task t), (t))
 DEPV_GUARD(depv_record_row, (const depv_table *t, const depv_field *f), (t, f))
 /* clang-format on */
 
@@ -326,6 +493,32 @@ DEPV_GUARD(depv_set_device, (int32_t d), (d))
 #define depv_stream_retire(...) depv_stream_retire_inline(__VA_ARGS__)
 #define depv_event_retire(...) depv_event_retire_inline(__VA_ARGS__)
 #define depv_handoff_retire(...) depv_handoff_retire_inline(__VA_ARGS__)
+#define depv_next_task(...) depv_next_task_inline(__VA_ARGS__)
+#define depv_allocate(...) depv_allocate_inline(__VA_ARGS__)
+#define depv_record_tensor(...) depv_record_tensor_inline(__VA_ARGS__)
+#define depv_free(...) depv_free_inline(__VA_ARGS__)
+#define depv_task_uses(...) depv_task_uses_inline(__VA_ARGS__)
+#define depv_signal_add(...) depv_signal_add_inline(__VA_ARGS__)
+#define depv_signal_raise(...) depv_signal_raise_inline(__VA_ARGS__)
+#define depv_signal_wait(...) depv_signal_wait_inline(__VA_ARGS__)
+#define depv_flag_set(...) depv_flag_set_inline(__VA_ARGS__)
+#define depv_flag_take(...) depv_flag_take_inline(__VA_ARGS__)
+#define depv_rendezvous(...) depv_rendezvous_inline(__VA_ARGS__)
+#define depv_task_holds(...) depv_task_holds_inline(__VA_ARGS__)
+#define depv_join_job(...) depv_join_job_inline(__VA_ARGS__)
+#define depv_share_range(...) depv_share_range_inline(__VA_ARGS__)
+#define depv_share_signal(...) depv_share_signal_inline(__VA_ARGS__)
+#define depv_record_gap(...) depv_record_gap_inline(__VA_ARGS__)
+#define depv_record_uncertain_edge(...) depv_record_uncertain_edge_inline(__VA_ARGS__)
+#define depv_record_uncertain_range(...) depv_record_uncertain_range_inline(__VA_ARGS__)
+#define depv_promise_order_first(...) depv_promise_order_first_inline(__VA_ARGS__)
+#define depv_locate_task(...) depv_locate_task_inline(__VA_ARGS__)
+#define depv_name_operand(...) depv_name_operand_inline(__VA_ARGS__)
+#define depv_name_stream(...) depv_name_stream_inline(__VA_ARGS__)
+#define depv_name_signal(...) depv_name_signal_inline(__VA_ARGS__)
+#define depv_set_vocabulary(...) depv_set_vocabulary_inline(__VA_ARGS__)
+#define depv_stream_launch_early(...) depv_stream_launch_early_inline(__VA_ARGS__)
+#define depv_host_task(...) depv_host_task_inline(__VA_ARGS__)
 #define depv_record_row(...) depv_record_row_inline(__VA_ARGS__)
 #endif
 

@@ -24,7 +24,7 @@ int dv_info_write(struct info *info, const char *folder, bool closed, const stru
     struct row text;
     dv_row_header(&text, &dv_info_file);
     dv_row_finish(&text);
-    add_entry(&text, INFO_FORMAT, FORMAT_VERSION);
+    add_entry(&text, INFO_FORMAT, FIRST_FORMAT);
     size_t size_without_claims = (size_t)(text.end - text.start);
     add_entry(&text, INFO_CLOSED, closed);
     add_entry(&text, INFO_DROPPED, tally->dropped_rows);
