@@ -16,9 +16,11 @@
 #define uthash_free(memory, size) mem_free(memory)
 #include <uthash.h>
 
-#define FOR_EACH(item, array)                                                                         \
-    for (__typeof__ (&*(array))(item) = (array), item##_end = (item) ? arrlenu(item) + (item) : NULL; \
-         (item) != item##_end; (item)++)
+/* NOLINTBEGIN(bugprone-macro-parentheses): `item` is a declarator */
+#define FOR_EACH(item, array)                                                                                        \
+    for (__typeof__(*(array)) *item = (array), *item##_end = item ? arrlenu(item) + item : NULL; item != item##_end; \
+         item++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define arrtruncate(array, count) ((array) ? (void)(stbds_header(array)->length = (count)) : (void)0)
 #define arrclear(array) arrtruncate(array, 0)
