@@ -1,15 +1,15 @@
 # The library gives findings their words; only the command writes reports.
-set(wording advice.c describe.c result.c)
+file(GLOB wording CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} advice*.c describe*.c result.c)
 file(GLOB reports CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
 list(REMOVE_ITEM reports ${wording})
 add_library(depverify_describe OBJECT ${wording})
 add_library(depverify_report STATIC ${reports})
 find_library(JANSSON_LIBRARY jansson REQUIRED)
-# Only its headers are needed here: xlsx_library.c loads it on demand.
+find_library(XLSXWRITER_LIBRARY xlsxwriter REQUIRED)
 find_path(XLSXWRITER_INCLUDE_DIR xlsxwriter.h REQUIRED)
 target_include_directories(depverify_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(depverify_report SYSTEM PRIVATE ${XLSXWRITER_INCLUDE_DIR})
-target_link_libraries(depverify_report PUBLIC depverify_checker ${JANSSON_LIBRARY} ${CMAKE_DL_LIBS})
+target_link_libraries(depverify_report PUBLIC depverify_checker ${JANSSON_LIBRARY} ${XLSXWRITER_LIBRARY})
 
 # The page's files become one, and that becomes the initialiser of an array.
 file(READ page/page.css PAGE_STYLE)
@@ -18,7 +18,7 @@ file(READ page/page.js PAGE_SCRIPT)
 configure_file(page/page.html page.html @ONLY)
 file(READ ${CMAKE_CURRENT_BINARY_DIR}/page.html page_hex HEX)
 string(REGEX REPLACE "(..)" "'\\\\x\\1'," page_bytes "${page_hex}")
-file(CONFIGURE OUTPUT page.inc CONTENT "@page_bytes@\n" @ONLY)
+file(GENERATE OUTPUT page.inc CONTENT "${page_bytes}\n")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/page.css page/pictures.js page/page.js)
 
 # The public library exports depv_* alone; the command and the tests also use what is behind it.
@@ -31,8 +31,7 @@ foreach(library depverify_check depverify_checker)
   endforeach()
   target_link_libraries(${library} PRIVATE ${CSV_LIBRARY} Threads::Threads)
 endforeach()
-# The hot loops cross files, and run about a tenth faster when they are optimised together.
-if(CMAKE_C_COMPILER_ID STREQUAL GNU AND NOT DEPVERIFY_SANITIZE)
+if(optimise_across_files)
   set_target_properties(depverify_base depverify_csv depverify_trace depverify_load depverify_rules depverify_check
                         depverify_checker
                         PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)

@@ -2,10 +2,9 @@
 
 #include "format/format.h"
 #include "report/markup.h"
-#include "report/xlsx_library.h"
 
-#include <errno.h>
 #include <stdlib.h>
+#include <xlsxwriter.h>
 
 enum {
     MOST_COLUMNS = 1 << 14,
@@ -25,7 +24,6 @@ struct sheet {
 };
 
 struct book {
-    struct xlsx_library xlsx;
     const struct output *output;
     lxw_workbook *workbook;
     lxw_format *header_format, *text_format, *integer_format;
@@ -35,13 +33,22 @@ struct book {
     void *context;
 };
 
-/* libxlsxwriter keeps rows in temporary files, and ignores a write to them that fails. Only errno tells. */
+static bool lost_a_write;
+
+/* libxlsxwriter builds each part of a workbook in a temporary file, and ignores a write that fails. It then rewinds the
+ * file to read it, which erases the only sign. So this takes the place of the C library's rewind, and looks first. */
+__attribute__((visibility("default"))) void rewind(FILE *stream)
+{
+    lost_a_write |= fseek(stream, 0, SEEK_SET) != 0 || ferror(stream);
+    clearerr(stream);
+}
+
 static void require(const struct book *book, lxw_error error)
 {
-    if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG || errno == EIO)
-        fail("cannot write %s, or the temporary files that it needs: %s", book->output->path, strerror(errno));
+    if (lost_a_write || error == LXW_ERROR_CREATING_TMPFILE)
+        fail("cannot write the temporary files for %s; set TMPDIR to a folder with more room", book->output->path);
     if (error != LXW_NO_ERROR)
-        fail("cannot write %s: %s", book->output->path, book->xlsx.lxw_strerror(error));
+        fail("cannot write %s: %s", book->output->path, lxw_strerror(error));
 }
 
 static bool looks_like_escape(const char *text)
@@ -85,7 +92,7 @@ static void put_text(struct book *book, struct sheet *sheet, const char *escaped
     bool is_header = sheet->row == 0;
     lxw_col_t column = take_column(sheet, strlen(escaped) + (is_header ? FILTER_BUTTON_WIDTH : 0));
     if (*escaped)
-        require(book, book->xlsx.worksheet_write_string(sheet->worksheet, (lxw_row_t)sheet->row, column, escaped,
+        require(book, worksheet_write_string(sheet->worksheet, (lxw_row_t)sheet->row, column, escaped,
                                                         is_header ? book->header_format : book->text_format));
 }
 
@@ -97,7 +104,7 @@ static void put_number(struct book *book, struct sheet *sheet, double number)
     size_t width = is_integer ? 1 + (number < 0) : FRACTION_WIDTH;
     for (int64_t rest = is_integer ? (int64_t)number / 10 : 0; rest; rest /= 10)
         width++;
-    require(book, book->xlsx.worksheet_write_number(sheet->worksheet, (lxw_row_t)sheet->row, take_column(sheet, width),
+    require(book, worksheet_write_number(sheet->worksheet, (lxw_row_t)sheet->row, take_column(sheet, width),
                                                     number, is_integer ? book->integer_format : NULL));
 }
 
@@ -107,17 +114,17 @@ static void close_sheet(struct book *book, struct sheet *sheet)
         return;
     lxw_col_t count = (lxw_col_t)arrlenu(sheet->widths);
     for (lxw_col_t column = 0; column < count; column++)
-        require(book, book->xlsx.worksheet_set_column(sheet->worksheet, column, column,
+        require(book, worksheet_set_column(sheet->worksheet, column, column,
                                                       (double)LESSER(sheet->widths[column] + 2, WIDEST_COLUMN), NULL));
-    require(book, book->xlsx.worksheet_autofilter(sheet->worksheet, 0, 0, (lxw_row_t)sheet->row, count - 1));
-    book->xlsx.worksheet_freeze_panes(sheet->worksheet, 1, 0);
+    require(book, worksheet_autofilter(sheet->worksheet, 0, 0, (lxw_row_t)sheet->row, count - 1));
+    worksheet_freeze_panes(sheet->worksheet, 1, 0);
     sheet->worksheet = NULL;
 }
 
 static void open_sheet(struct book *book, struct sheet *sheet)
 {
     sheet->name = ++sheet->number == 1 ? sheet->table_name : mem_printf("%s (%zu)", sheet->table_name, sheet->number);
-    sheet->worksheet = book->xlsx.workbook_add_worksheet(book->workbook, sheet->name);
+    sheet->worksheet = workbook_add_worksheet(book->workbook, sheet->name);
     if (!sheet->worksheet)
         require(book, LXW_ERROR_CREATING_TMPFILE);
     sheet->row = sheet->column = 0;
@@ -189,10 +196,10 @@ void add_number_cell(struct book *book, double number)
 
 static lxw_format *new_format(struct book *book, const char *number_format)
 {
-    lxw_format *format = book->xlsx.workbook_add_format(book->workbook);
+    lxw_format *format = workbook_add_format(book->workbook);
     if (!format)
         fail(OUT_OF_MEMORY);
-    book->xlsx.format_set_num_format(format, number_format);
+    format_set_num_format(format, number_format);
     return format;
 }
 
@@ -204,8 +211,8 @@ static void fill_book(void *context)
     book->header_format = new_format(book, "@");
     book->text_format = new_format(book, "@");
     book->integer_format = new_format(book, "0");
-    book->xlsx.format_set_bold(book->header_format);
-    book->xlsx.format_set_bg_color(book->header_format, HEADER_COLOUR);
+    format_set_bold(book->header_format);
+    format_set_bg_color(book->header_format, HEADER_COLOUR);
     arrappend(book->long_cells.headers, long_headers, COUNT_OF(long_headers));
     book->fill(book, book->context);
     close_sheet(book, &book->table);
@@ -214,19 +221,16 @@ static void fill_book(void *context)
 
 void write_book(struct output *output, void (*fill)(struct book *book, void *context), void *context)
 {
-    if (!output->draft)
-        fail("cannot write %s: a workbook needs a regular file", output->path);
-    struct book book = {load_xlsx_library(), output, .long_cells.table_name = "long cells", .fill = fill,
+    struct book book = {output, .long_cells.table_name = "long cells", .fill = fill,
                         .context = context};
     lxw_workbook_options options = {.constant_memory = LXW_TRUE, .tmpdir = getenv("TMPDIR")};
-    if (!(book.workbook = book.xlsx.workbook_new_opt(output->draft, &options)))
+    if (!(book.workbook = workbook_new_opt(output->draft, &options)))
         fail(OUT_OF_MEMORY);
-    errno = 0;
     const char *failure = scope_try(current_scope(), fill_book, &book);
     if (failure) {
-        book.xlsx.lxw_workbook_free(book.workbook);
+        lxw_workbook_free(book.workbook);
         fail("%s", failure);
     }
     report_progress("compressing the workbook", 0, 1);
-    require(&book, book.xlsx.workbook_close(book.workbook));
+    require(&book, workbook_close(book.workbook));
 }

@@ -7,7 +7,7 @@
 
 struct book;
 
-/* Calls `fill`, which may fail(), and leaves the workbook in the output. */
+/* Calls `fill`, which may fail(), and leaves the workbook in the output, which must be a regular file. */
 void write_book(struct output *output, void (*fill)(struct book *book, void *context), void *context);
 
 /* `headers` is an stb_ds array, which must last until the next table begins. */

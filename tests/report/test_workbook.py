@@ -1,6 +1,5 @@
 """`depverify export --xlsx`, as a library reads it."""
 
-import os
 import subprocess
 import unittest
 
@@ -85,11 +84,6 @@ class Workbook(ReportCase):
         self.refuse("op_alerts.csv:1", "export", run, "--xlsx", book)
         self.assertEqual({path.name: path.read_text() for path in book.parent.iterdir()}, {"run.xlsx": "old"})
         self.refuse("needs a regular file", "export", run, "--xlsx", "-")
-
-    def test_a_check_does_not_load_the_library(self):
-        result = depverify("check", self.save(Trace().cells(0, "W", 0, [0])), env={**os.environ, "LD_DEBUG": "libs"})
-        self.assertIn("libcsv", result.stderr)
-        self.assertNotRegex(result.stderr, "xlsxwriter|libcrypto")
 
 
 if __name__ == "__main__":

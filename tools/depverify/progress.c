@@ -20,7 +20,7 @@ static struct {
     int drawn_width;
     const char *_Atomic stage;
     atomic_int percent;
-} progress = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
+} progress = {PTHREAD_MUTEX_INITIALIZER};
 
 void note_progress(const char *stage, double fraction, void *context)
 {
@@ -53,7 +53,7 @@ static void *tick(void *unused)
 {
     pthread_mutex_lock(&progress.lock);
     while (progress.is_shown) {
-        if (pthread_cond_clockwait(&progress.hidden, &progress.lock, CLOCK_MONOTONIC, &progress.next_tick) == 0)
+        if (pthread_cond_timedwait(&progress.hidden, &progress.lock, &progress.next_tick) == 0)
             continue;
         struct timespec now;
         clock_gettime(CLOCK_MONOTONIC, &now);
@@ -66,14 +66,23 @@ static void *tick(void *unused)
     return unused;
 }
 
+static void start_clock(void)
+{
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(&progress.hidden, &attributes);
+    pthread_condattr_destroy(&attributes);
+    clock_gettime(CLOCK_MONOTONIC, &progress.start);
+    progress.next_tick = (struct timespec){progress.start.tv_sec + 1, progress.start.tv_nsec};
+}
+
 void progress_show(void)
 {
     if (progress.is_shown || !isatty(STDERR_FILENO))
         return;
-    if (!progress.next_tick.tv_sec) {
-        clock_gettime(CLOCK_MONOTONIC, &progress.start);
-        progress.next_tick = (struct timespec){progress.start.tv_sec + 1, progress.start.tv_nsec};
-    }
+    if (!progress.next_tick.tv_sec)
+        start_clock();
     fflush(stdout);
     note_progress("reading", 0, NULL);
     progress.is_shown = true;
