@@ -16,7 +16,7 @@ set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 # For static linking.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libcsv-dev, libjansson-dev")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libcsv-dev, libjansson-dev, libyajl-dev")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, graphviz")
 
 include(CPack)

@@ -19,5 +19,6 @@ set_target_properties(depverify_check_static PROPERTIES
 target_include_directories(depverify_check_static INTERFACE
                            $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(depverify_check_static PRIVATE
-                      $<BUILD_INTERFACE:${CSV_LIBRARY}> $<INSTALL_INTERFACE:csv> Threads::Threads)
+                      $<BUILD_INTERFACE:${CSV_LIBRARY}> $<INSTALL_INTERFACE:csv>
+                      $<BUILD_INTERFACE:${YAJL_LIBRARY}> $<INSTALL_INTERFACE:yajl> Threads::Threads)
 install(TARGETS depverify_check_static EXPORT depverify-targets)
