@@ -13,6 +13,11 @@ KERNEL, EVENT, FFTS_PLUS, FLIP = 0, 2, 52, 98
 POINT_EVENT = 2**64 - 1
 
 
+def packed(tensors):
+    """Each tensor is (is output, format, data type, dims)."""
+    return b"".join(struct.pack("<11I", *head, *dims, *[0] * (8 - len(dims))) for *head, dims in tensors)
+
+
 class Capture:
     def __init__(self):
         self.files = defaultdict(bytes)
@@ -44,9 +49,14 @@ class Capture:
         self.record(file, 10000, 0, time, "QIQII", self.name(name), 2, self.name(op_type), blocks, 0)
 
     def tensors(self, time, name, tensors):
-        """Each tensor is (is output, format, data type, dims)."""
-        fields = [field for *head, dims in tensors for field in (*head, *dims, *[0] * (8 - len(dims)))]
-        self.record(TENSORS, 10000, 1, time, f"QI{len(fields)}I", self.name(name), len(tensors), *fields)
+        self.record(TENSORS, 10000, 1, time, "QI220s", self.name(name), len(tensors), packed(tensors))
+
+    def captured(self, file, time, stream, task, name, tensors, spare=16):
+        """An operator of ACL graph 5. The first layout had no spare bytes."""
+        head = (5, 0, stream, task, 2, 8, self.name(name), self.name(name.title()), 1, len(tensors))
+        body = struct.pack(f"<6I2Q{spare}x2I", *head) + packed(tensors)
+        record = struct.pack("<HHIIIQ", 0x5A5A, 5000, 809, self.thread, len(body), time) + body
+        self.files[file] += record.ljust(256 if ".additional." in file else 0, b"\xaa")
 
     def contexts(self, time, name, ids):
         file = "unaging.additional.context_id_info.slice_0"

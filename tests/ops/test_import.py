@@ -1,5 +1,6 @@
 """`depverify import msprof` on captures that are written from the description of the records."""
 
+import resource
 import struct
 import unittest
 
@@ -37,8 +38,8 @@ class Import(Case):
                 "concat,ConcatD,net,9,,dynamic,48",
                 "a,Relu,net,9,0,static,0",
                 "b,Relu,net,9,1,static,0",
-                "bare,,,,,,",
-                "wide,,,,,,",
+                "bare,bare,,,,,",
+                "wide,wide,,,,,",
             ],
         )
         self.assertEqual(
@@ -94,6 +95,80 @@ class Import(Case):
             self.table("op_tensors.csv", "taskId", "dataType", "shape"),
             ["0,DT_UNDEFINED,[1]", "65536,DT_UNDEFINED,[2]"],
         )
+
+    def test_the_operators_of_an_acl_graph(self):
+        capture = Capture()
+        fixed, variable = "aging.additional.capture_op_info.slice_0", "unaging.variable.capture_op_info.slice_0"
+        for time, task in (10, 1), (20, 2), (90, 1):
+            capture.task(time, 3, task, kernel="kernel")
+        capture.captured(fixed, 11, 3, 1, "add", [(0, 2, 0, [4]), (1, 2, 0, [5])])
+        capture.captured(variable, 21, 3, 2, "concat", [(0, 2, 0, [6])] * 7)
+        capture.captured(fixed, 91, 3, 1, "later", [(0, 2, 0, [7])] * 4, spare=0)
+        capture.captured(variable, 95, 3, 9, "untracked", [])
+        self.imported(capture)
+        self.assertEqual(
+            self.table("op_info.csv", "opName", "opType", "modelId", "deviceTaskId", "blockDim", "hf32"),
+            ["add,Add,5,1,8,YES", "concat,Concat,5,2,8,YES", "later,Later,5,1,8,YES", "untracked,Untracked,5,9,8,YES"],
+        )
+        self.assertEqual(self.table("op_tensors.csv", "shape"), ["[4]", "[5]", *["[6]"] * 7, *["[7]"] * 4])
+        capture.files[variable] = capture.files[variable][:-1]
+        self.assert_refused(capture.write(self.fresh()), "the last record is cut short")
+
+    def test_what_has_no_launch_is_kept(self):
+        capture = Capture()
+        capture.files[TYPES] += b"5000_51:STARS_COMMON\n"
+        capture.task(1, 0, 1, kernel="direct")
+        capture.task(2, 0, 2, 51, kernel="random")
+        capture.node(5, "lost", "Add")
+        capture.tensors(5, "lost", [(0, 2, 0, [8, 0, 16])])
+        capture.node(6, "alone", "Mul")
+        self.assertIn("which task ran 2 of the operators", self.imported(capture).stdout)
+        self.assertEqual(
+            self.table("op_info.csv", "opName", "opType", "coreType", "deviceTaskId"),
+            [
+                "direct,direct,AI_CORE,1",
+                "random,random,STARS_COMMON,2",
+                "lost,Add,AI_VECTOR_CORE,",
+                "alone,Mul,AI_VECTOR_CORE,",
+            ],
+        )
+        self.assertEqual(self.table("op_tensors.csv", "taskId", "shape"), ["131072,[8;16]"])
+        self.assertIn('N/A,4294967295,N/A,N/A,"lost",', depverify("ops", self.trace, "--format", "summary").stdout)
+
+    def test_what_is_not_imported_is_counted(self):
+        capture = Capture()
+        for number in 0, 1:
+            capture.record(f"aging.additional.hccl_info.slice_{number}", 5500, 0, 1, "")
+        capture.files["host_cpu.data.slice_0"] = b"12345"
+        capture.api(20000, 1, 1, 2, 0)
+        capture.task(1, 0, 0, EVENT)
+        capture.contexts(3, "op", [1, 2, 3])
+        self.assertEqual(
+            {line.split(": ")[1] for line in self.imported(capture).stdout.splitlines() if "Not imported" in line},
+            {
+                "additional.hccl_info (2 records)",
+                "host_cpu.data (5 bytes)",
+                "API calls other than launches (1 record)",
+                "tasks that run no kernel (1 record)",
+                "context ids outside a launch (3 records)",
+            },
+        )
+
+    def test_a_name_may_hold_a_line_break(self):
+        capture = Capture()
+        capture.task(1, 0, 0, kernel="first\nsecond: half")
+        capture.task(2, 0, 1, kernel="next")
+        self.imported(capture)
+        self.assertEqual(self.table("op_info.csv", "opName"), ["first\nsecond: half", "next"])
+
+    def test_an_import_that_cannot_be_written_can_be_tried_again(self):
+        capture, run = Capture(), self.fresh()
+        for task in range(5000):
+            capture.task(task, 0, task, kernel="kernel")
+        command = ["import", "msprof", capture.write(self.fresh()), "-o", run]
+        result = depverify(*command, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (70000, 70000)))
+        self.assertEqual((result.returncode, list(run.iterdir())), (UNUSABLE, []))
+        self.assertIn("5000 operators", depverify(*command).stdout)
 
     def test_dictionaries(self):
         capture = Capture()

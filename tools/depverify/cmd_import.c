@@ -24,6 +24,11 @@ static int import(int argc, char **argv)
     text_add(&found, " and ");
     text_add_count(&found, counts.tensors, "tensor", "tensors");
     print_line(stdout, "Imported %s into %s.", found, run);
+    if (counts.without_task)
+        printf("The capture does not say which task ran %zu of the operators.\n", counts.without_task);
+    FOR_EACH (unread, counts.unread)
+        print_line(stdout, "Not imported: %s (%zu %s%s)", unread->kind, unread->count,
+                   unread->counts_bytes ? "byte" : "record", unread->count == 1 ? "" : "s");
     puts(NO_ADDRESSES_NOTE);
     return EXIT_SUCCESS;
 }

@@ -18,6 +18,7 @@ struct prof_task {
     uint32_t device, stream, id;
     uint64_t type;
 };
+#define NO_TASK_TYPE UINT64_MAX
 
 /* A launch, named for its operator, or the loading or running of a model, named by the model's id. */
 struct prof_span {
@@ -44,6 +45,13 @@ struct prof_context {
     uint32_t id;
 };
 
+/* What the runtime says of a task that it captured into an ACL graph, which has no launch. */
+struct prof_captured {
+    struct prof_node node;
+    uint32_t model, device, stream, task;
+    struct prof_tensor *tensors;
+};
+
 struct prof_fusion {
     uint64_t name, original;
     uint64_t input, output, weight, workspace, total; /* bytes */
@@ -66,8 +74,15 @@ struct prof_worker {
 
 struct prof_word {
     uint64_t key;
-    const char *text;
+    char *text; /* a growing one */
     UT_hash_handle hh;
+};
+
+/* Records that say nothing of operators, or whose layout is not known. */
+struct prof_unread {
+    const char *kind;
+    size_t count;
+    bool counts_bytes; /* since the size of a record is not known either */
 };
 
 /* Each list is an stb_ds array in the order of the files. A record of several items is that many entries. */
@@ -77,11 +92,13 @@ struct capture {
     struct prof_node *nodes;
     struct prof_tensor *tensors;
     struct prof_context *contexts;
+    struct prof_captured *captured;
     struct prof_fusion *fusions;
     struct prof_model *models;
     struct prof_allocation *allocations;
     struct prof_worker *workers;
-    struct prof_word *names, *task_types;
+    struct prof_word *names, *task_types, *latest_name;
+    struct prof_unread *unread;
 };
 
 /* One file. `kind` is the middle of its name, such as "compact.task_track". */
@@ -92,7 +109,7 @@ struct slice {
     size_t size;
 };
 
-bool capture_reads_kind(const char *kind);
+void capture_count_unread(struct capture *capture, struct prof_unread more);
 void capture_decode(struct capture *capture, const struct slice *slice);
 
 /* `path` is a PROF_* directory, its host/ or host/data/ folder, or a folder with one such directory in it. */

@@ -4,13 +4,13 @@
 #include <endian.h>
 #include <inttypes.h>
 
-enum { MAGIC = 0x5A5A, ADDITIONAL_BYTES = 256, COMPACT_BYTES = 64, API_BYTES = 40 };
+enum { MAGIC = 0x5A5A, HEADER_BYTES = 24, TENSOR_BYTES = 44 };
 enum { NODE_LEVEL = 10000, MODEL_LEVEL = 15000 };
 enum { LAUNCH_TYPE = 5, MODEL_EXECUTE_TYPE = 1, MODEL_LOAD_TYPE = 2, WIDE_TASK_TYPE = 808 };
 
 struct record {
     const struct slice *slice;
-    size_t start;
+    size_t start, size;
 };
 
 static uint64_t number_at(struct record record, size_t offset, size_t size)
@@ -38,16 +38,42 @@ static struct prof_origin origin_of(struct record record, uint64_t name)
     return (struct prof_origin){U32(8), U64(16), name};
 }
 
+static struct prof_tensor tensor_at(struct record record, size_t at, struct prof_origin origin)
+{
+    struct prof_tensor tensor = {.origin = origin, .format = U32(at + 4), .type = U32(at + 8)};
+    tensor.output = at_most(record, at, 1, "a tensor's kind (0 input, 1 output)");
+    /* Unused places hold 0 too, so msprof leaves out every 0. */
+    for (size_t i = 0; i < PROF_MAX_DIMS; i++)
+        if (U32(at + 12 + 4 * i) != 0)
+            tensor.dims[tensor.rank++] = U32(at + 12 + 4 * i);
+    return tensor;
+}
+
 static void decode_tensors(struct capture *capture, struct record record)
 {
-    for (size_t i = 0, count = at_most(record, 32, 5, "the count of tensors"); i < count; i++) {
-        size_t at = 36 + 44 * i;
-        struct prof_tensor tensor = {.origin = origin_of(record, U64(24)), .format = U32(at + 4), .type = U32(at + 8)};
-        tensor.output = at_most(record, at, 1, "a tensor's kind (0 input, 1 output)");
-        while (tensor.rank < PROF_MAX_DIMS && (tensor.dims[tensor.rank] = U32(at + 12 + 4 * tensor.rank)) != 0)
-            tensor.rank++;
-        arrput(capture->tensors, tensor);
-    }
+    for (size_t i = 0, count = at_most(record, 32, 5, "the count of tensors"); i < count; i++)
+        arrput(capture->tensors, tensor_at(record, 36 + TENSOR_BYTES * i, origin_of(record, U64(24))));
+}
+
+static void decode_captured(struct capture *capture, struct record record)
+{
+    /* The first layout lacks the 16 bytes from offset 64, which shows only in the length. */
+    bool is_first_layout =
+        record.size >= 72 && HEADER_BYTES + (uint64_t)U32(12) == 72 + (uint64_t)U32(68) * TENSOR_BYTES;
+    size_t tensors = is_first_layout ? 72 : 88;
+    if (record.size < tensors)
+        fail("%s: byte %zu: a record of %zu bytes is too short", record.slice->path, record.start, record.size);
+    struct prof_captured captured = {.model = U32(24), .device = U32(28), .stream = U32(32), .task = U32(36)};
+    captured.node = (struct prof_node){.origin = origin_of(record, U64(48)),
+                                       .core = U32(40),
+                                       .blocks = U32(44),
+                                       .type_name = U64(56),
+                                       .hf32 = U32(tensors - 8),
+                                       .dynamic = record.slice->aging};
+    uint32_t room = (uint32_t)((record.size - tensors) / TENSOR_BYTES);
+    for (size_t i = 0, count = at_most(record, tensors - 4, room, "the count of tensors"); i < count; i++)
+        arrput(captured.tensors, tensor_at(record, tensors + TENSOR_BYTES * i, captured.node.origin));
+    arrput(capture->captured, captured);
 }
 
 static void decode_contexts(struct capture *capture, struct record record)
@@ -132,58 +158,88 @@ static void decode_api(struct capture *capture, struct record record)
     struct prof_span span = {origin_of(record, U64(32)), U64(24)};
     if (U16(2) == NODE_LEVEL && U32(4) == LAUNCH_TYPE && span.end != PROF_POINT_EVENT)
         arrput(capture->launches, span);
-    if (U16(2) == MODEL_LEVEL && (U32(4) == MODEL_EXECUTE_TYPE || U32(4) == MODEL_LOAD_TYPE))
+    else if (U16(2) == MODEL_LEVEL && (U32(4) == MODEL_EXECUTE_TYPE || U32(4) == MODEL_LOAD_TYPE))
         arrput(capture->model_spans, span);
+    else
+        capture_count_unread(capture, (struct prof_unread){"API calls other than launches", 1});
 }
 
 static const struct layout {
     const char *kind;
-    size_t record_bytes;
     void (*decode_record)(struct capture *capture, struct record record);
     void (*decode_text)(struct capture *capture, const struct slice *slice);
 } layouts[] = {
-    {"additional.hash_dic", 0, NULL, decode_names},
-    {"additional.type_info_dic", 0, NULL, decode_task_types},
-    {"additional.tensor_info", ADDITIONAL_BYTES, decode_tensors, NULL},
-    {"additional.context_id_info", ADDITIONAL_BYTES, decode_contexts, NULL},
-    {"additional.fusion_op_info", ADDITIONAL_BYTES, decode_fusion, NULL},
-    {"additional.graph_id_map", ADDITIONAL_BYTES, decode_graph_id, NULL},
-    {"additional.memory_application", ADDITIONAL_BYTES, decode_memory_application, NULL},
-    {"additional.task_memory_info", ADDITIONAL_BYTES, decode_task_memory, NULL},
-    {"additional.Multi_Thread", ADDITIONAL_BYTES, decode_workers, NULL},
-    {"compact.node_basic_info", COMPACT_BYTES, decode_node, NULL},
-    {"compact.task_track", COMPACT_BYTES, decode_task, NULL},
-    {"compact.task_track_v2", COMPACT_BYTES, decode_task, NULL},
-    {"api_event.data", API_BYTES, decode_api, NULL},
+    {"additional.hash_dic", NULL, decode_names},
+    {"additional.type_info_dic", NULL, decode_task_types},
+    {"additional.tensor_info", decode_tensors},
+    {"additional.context_id_info", decode_contexts},
+    {"additional.fusion_op_info", decode_fusion},
+    {"additional.graph_id_map", decode_graph_id},
+    {"additional.memory_application", decode_memory_application},
+    {"additional.task_memory_info", decode_task_memory},
+    {"additional.Multi_Thread", decode_workers},
+    {"additional.capture_op_info", decode_captured},
+    {"variable.capture_op_info", decode_captured},
+    {"compact.node_basic_info", decode_node},
+    {"compact.task_track", decode_task},
+    {"compact.task_track_v2", decode_task},
+    {"api_event.data", decode_api},
 };
 
-static const struct layout *layout_of(const char *kind)
+/* The first word of a kind gives the size of its records; 0 if they vary, or the word is unknown. */
+static size_t record_bytes_of(const char *kind)
 {
-    for (size_t i = 0; i < COUNT_OF(layouts); i++)
-        if (strcmp(layouts[i].kind, kind) == 0)
-            return &layouts[i];
-    return NULL;
+    static const struct {
+        const char *word;
+        size_t bytes;
+    } classes[] = {{"additional.", 256}, {"compact.", 64}, {"api_event.", 40}};
+    for (size_t i = 0; i < COUNT_OF(classes); i++)
+        if (strncmp(kind, classes[i].word, strlen(classes[i].word)) == 0)
+            return classes[i].bytes;
+    return 0;
 }
 
-bool capture_reads_kind(const char *kind)
+static void decode_records(struct capture *capture, const struct slice *slice, const struct layout *layout)
 {
-    return layout_of(kind) != NULL;
-}
-
-void capture_decode(struct capture *capture, const struct slice *slice)
-{
-    const struct layout *layout = layout_of(slice->kind);
-    if (layout->decode_text) {
-        layout->decode_text(capture, slice);
-        return;
-    }
-    for (struct record record = {slice, 0}; record.start < slice->size; record.start += layout->record_bytes) {
-        if (slice->size - record.start < layout->record_bytes)
-            fail("%s: byte %zu: the last record is cut short, at %zu of its %zu bytes", slice->path, record.start,
-                 slice->size - record.start, layout->record_bytes);
+    size_t fixed_size = record_bytes_of(slice->kind);
+    for (struct record record = {slice}; record.start < slice->size; record.start += record.size) {
+        size_t left = slice->size - record.start;
+        record.size = fixed_size ? fixed_size : HEADER_BYTES + (left < HEADER_BYTES ? 0 : (size_t)U32(12));
+        if (left < record.size)
+            fail("%s: byte %zu: the last record is cut short, at %zu of its %zu bytes", slice->path, record.start, left,
+                 record.size);
         if (U16(0) != MAGIC)
             fail("%s: byte %zu: a record must start with 0x%04X, but this starts with 0x%04" PRIX32, slice->path,
                  record.start, MAGIC, U16(0));
         layout->decode_record(capture, record);
+    }
+}
+
+void capture_count_unread(struct capture *capture, struct prof_unread more)
+{
+    FOR_EACH (unread, capture->unread) {
+        if (unread->counts_bytes == more.counts_bytes && strcmp(unread->kind, more.kind) == 0) {
+            unread->count += more.count;
+            return;
+        }
+    }
+    if (more.count)
+        arrput(capture->unread, more);
+}
+
+void capture_decode(struct capture *capture, const struct slice *slice)
+{
+    const struct layout *layout = layouts;
+    while (layout < layouts + COUNT_OF(layouts) && strcmp(layout->kind, slice->kind) != 0)
+        layout++;
+    if (layout == layouts + COUNT_OF(layouts)) {
+        size_t each = record_bytes_of(slice->kind);
+        bool in_bytes = !each || slice->size % each != 0;
+        capture_count_unread(capture,
+                             (struct prof_unread){slice->kind, in_bytes ? slice->size : slice->size / each, in_bytes});
+    } else if (layout->decode_text) {
+        layout->decode_text(capture, slice);
+    } else {
+        decode_records(capture, slice, layout);
     }
 }

@@ -1,5 +1,6 @@
 #include "load/msprof/dictionary.h"
 
+#include "base/text.h"
 #include "ops/describe/position.h"
 
 #include <inttypes.h>
@@ -13,23 +14,28 @@ static const char *look_up(const struct prof_word *words, uint64_t key)
     return word ? word->text : NULL;
 }
 
-static void define(struct prof_word **words, uint64_t key, const char *text)
+static struct prof_word *define(struct prof_word **words, uint64_t key, const char *text)
 {
     struct prof_word *word = NEW_ZEROED(struct prof_word, 1), *earlier;
     word->key = key;
-    word->text = text;
+    text_add(&word->text, text);
     HASH_REPLACE(hh, *words, key, sizeof key, word, earlier);
+    if (earlier)
+        arrfree(earlier->text);
     mem_free(earlier);
+    return word;
 }
 
+/* Names are written unquoted, so a line of another form is the rest of a name that holds a line break. */
 static bool take_name(struct capture *capture, const char *line)
 {
     uint64_t hash;
     const char *rest = dv_parse_digits(line, &hash);
-    if (!rest || *rest != ':')
-        return false;
-    define(&capture->names, hash, rest + 1);
-    return true;
+    if (rest && *rest == ':')
+        capture->latest_name = define(&capture->names, hash, rest + 1);
+    else if (capture->latest_name)
+        text_printf(&capture->latest_name->text, "\n%s", line);
+    return capture->latest_name != NULL;
 }
 
 static bool take_task_type(struct capture *capture, const char *line)
@@ -61,6 +67,7 @@ static void decode_lines(struct capture *capture, const struct slice *slice, con
         if (*line && !take(capture, line))
             fail("%s: byte %td: expected a line of the form %s", slice->path, line - text, form);
     }
+    mem_free(text);
 }
 
 void decode_names(struct capture *capture, const struct slice *slice)

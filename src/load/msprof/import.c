@@ -1,12 +1,15 @@
 #include "load/msprof/import.h"
 
+#include "format/trace_files.h"
 #include "load/msprof/dictionary.h"
 #include "load/msprof/join.h"
 #include "ops/describe/rows.h"
 
-#include <errno.h>
+#include <signal.h>
+#include <unistd.h>
 
 struct import {
+    const char *source, *run_dir;
     struct capture capture;
     struct import_counts counts;
 };
@@ -30,22 +33,46 @@ static void add_node(depv_field *fields, const struct capture *capture, const st
     fields[OP_STATE] = text_field(node->dynamic ? "dynamic" : "static");
 }
 
+static const char *core_of(const char *task_type)
+{
+    static const char *const cores[][2] = {{"KERNEL_AICORE", "AI_CORE"},
+                                           {"KERNEL_AIVEC", "AI_VECTOR_CORE"},
+                                           {"KERNEL_AICPU", "AI_CPU"},
+                                           {"KERNEL_MIX_AIC", "MIX_AIC"},
+                                           {"KERNEL_MIX_AIV", "MIX_AIV"}};
+    for (size_t i = 0; i < COUNT_OF(cores); i++)
+        if (strcmp(task_type, cores[i][0]) == 0)
+            return cores[i][1];
+    return task_type;
+}
+
+static void add_task(depv_field *fields, const struct capture *capture, const struct prof_kernel *kernel)
+{
+    const struct prof_task *task = kernel->task;
+    fields[OP_KERNEL] = name_field(capture, task->origin.name);
+    fields[OP_DEVICE] = uint_field(task->device);
+    fields[OP_STREAM] = uint_field(task->stream);
+    fields[OP_DEVICE_TASK] = uint_field(task->id);
+    fields[OP_TASK_TYPE] = text_field(capture_task_type(capture, task->type));
+    fields[OP_WRAPS] = uint_field(kernel->wraps);
+    fields[OP_HOST_THREAD] = uint_field(task->origin.thread);
+    if (kernel->is_bare) {
+        fields[OP_TYPE] = fields[OP_KERNEL];
+        fields[OP_CORE] = text_field(core_of(capture_task_type(capture, task->type)));
+    }
+}
+
 static void write_operator(const struct capture *capture, depv_task task, const struct prof_kernel *kernel)
 {
     struct op_row row;
     dv_task_row(&row, task);
     row.fields[OP_NAME] = name_field(capture, kernel->name);
-    row.fields[OP_KERNEL] = name_field(capture, kernel->task->origin.name);
-    row.fields[OP_DEVICE] = uint_field(kernel->task->device);
-    row.fields[OP_STREAM] = uint_field(kernel->task->stream);
-    row.fields[OP_DEVICE_TASK] = uint_field(kernel->task->id);
-    row.fields[OP_TASK_TYPE] = text_field(capture_task_type(capture, kernel->task->type));
-    row.fields[OP_WRAPS] = uint_field(kernel->wraps);
-    row.fields[OP_HOST_THREAD] = uint_field(kernel->task->origin.thread);
+    if (kernel->task)
+        add_task(row.fields, capture, kernel);
     if (kernel->context)
         row.fields[OP_CONTEXT] = uint_field(kernel->context->id);
-    if (kernel->model_span)
-        row.fields[OP_MODEL_ID] = uint_field((uint32_t)kernel->model_span->origin.name);
+    if (kernel->model_id != NO_MODEL)
+        row.fields[OP_MODEL_ID] = int_field(kernel->model_id);
     if (kernel->model)
         row.fields[OP_MODEL] = name_field(capture, kernel->model->name);
     if (kernel->node)
@@ -78,6 +105,7 @@ static void write_kernel(const struct prof_kernel *kernel, void *context)
         write_tensor(task, (struct position){io, counts[io]++}, &kernel->tensors[i]);
     }
     import->counts.tensors += kernel->tensor_count;
+    import->counts.without_task += !kernel->task;
 }
 
 #define WRITE_ROW(file, ...) dv_write_op_row(&(file), &(struct op_row){.fields = {__VA_ARGS__}})
@@ -103,18 +131,46 @@ static void write_side_tables(struct capture *capture)
             dv_worker_file, [WORKER_PARENT] = uint_field(worker->parent), [WORKER_THREAD] = uint_field(worker->thread));
 }
 
+static void write_trace(void *context)
+{
+    struct import *import = context;
+    WRITE_ROW(dv_import_file, [IMPORT_TOOL] = text_field("msprof"), [IMPORT_SOURCE] = text_field(import->source));
+    capture_join(&import->capture, write_kernel, import);
+    write_side_tables(&import->capture);
+    int error = depv_close();
+    if (error)
+        fail("%s: not every row could be written: %s", import->run_dir, strerror(error));
+}
+
+static void remove_trace(const char *dump_dir)
+{
+    depv_close();
+    for (const struct trace_file *file = dv_trace_files; file->format; file++)
+        unlink(mem_printf("%s/%s", dump_dir, file->format->name));
+    rmdir(dump_dir);
+}
+
 struct import_counts import_msprof(const char *capture_path, const char *run_dir)
 {
-    struct import import = {0};
+    const char *dump_dir = mem_printf("%s/%s", run_dir, DUMP_FOLDER);
+    if (access(dump_dir, F_OK) == 0)
+        fail("%s: it holds a trace already; name a new directory", run_dir);
+    struct import import = {.source = capture_path, .run_dir = run_dir};
     capture_load(&import.capture, capture_path);
     int error = depv_open(run_dir);
     if (error)
-        fail("%s: %s", run_dir, error == EEXIST ? "it holds a trace already; name a new directory" : strerror(error));
+        fail("%s: %s", run_dir, strerror(error));
 
-    WRITE_ROW(dv_import_file, [IMPORT_TOOL] = text_field("msprof"), [IMPORT_SOURCE] = text_field(capture_path));
-    capture_join(&import.capture, write_kernel, &import);
-    write_side_tables(&import.capture);
-    if ((error = depv_close()))
-        fail("%s: not every row could be written: %s", run_dir, strerror(error));
+    /* A trace that is half written would stand in the way of the next try, so an interrupt waits for the end. */
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    const char *problem = scope_try(current_scope(), write_trace, &import);
+    if (problem)
+        remove_trace(dump_dir);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (problem)
+        fail("%s", problem);
+    import.counts.unread = import.capture.unread;
     return import.counts;
 }

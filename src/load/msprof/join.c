@@ -3,6 +3,8 @@
 #include "base/sort.h"
 #include "load/msprof/dictionary.h"
 
+#include <stdlib.h>
+
 /* Every record that is joined starts with its origin, so one routine serves the lists of all kinds. */
 struct list {
     char *records;
@@ -24,11 +26,19 @@ struct placed_task {
 };
 
 struct join {
-    const struct capture *capture;
+    struct capture *capture;
     struct member *nodes, *tensors, *contexts;
+    uint64_t *captured_keys;
+    bool *given_nodes, *given_tensors, *given_captured; /* for each record of those lists */
     void (*take)(const struct prof_kernel *kernel, void *context);
     void *context;
 };
+
+/* No device has 2^12 ids, or 2^20 streams. */
+static uint64_t task_key(uint32_t device, uint32_t stream, uint32_t task)
+{
+    return (uint64_t)device << 52 ^ (uint64_t)stream << 32 ^ task;
+}
 
 #define SORT_KEY(function, type, expression)                           \
     static uint64_t function(const void *untyped, const void *context) \
@@ -44,6 +54,7 @@ SORT_KEY(longest_first, struct prof_span, ~record->end)
 SORT_KEY(by_model_id, struct prof_model, record->id)
 SORT_KEY(by_launch, struct member, record->launch)
 SORT_KEY(by_member_name, struct member, record->name)
+SORT_KEY(by_captured_task, struct prof_captured, task_key(record->device, record->stream, record->task))
 SORT_KEY(by_task_time, struct placed_task, record->kernel.task->origin.time)
 
 static void sort_list(struct list list, uint64_t (*key_of)(const void *record, const void *context))
@@ -128,43 +139,125 @@ static const void *find_record(const struct member *members, uint64_t launch, ui
     return any ? found.first->record : NULL;
 }
 
-static bool same_origin(const struct prof_origin *a, const struct prof_origin *b)
+static int compare_origins(const void *left, const void *right)
 {
-    return a->thread == b->thread && a->time == b->time && a->name == b->name;
+    const struct prof_origin *a = left, *b = right;
+    return a->thread != b->thread ? COMPARE(a->thread, b->thread)
+           : a->time != b->time   ? COMPARE(a->time, b->time)
+                                  : COMPARE(a->name, b->name);
 }
 
-static void give_kernel(const struct join *join, struct prof_kernel kernel, uint32_t launch)
+static void add_tensors(const struct join *join, struct prof_kernel *kernel, const struct prof_tensor *first)
+{
+    const struct prof_tensor *all = join->capture->tensors;
+    kernel->tensors = first;
+    for (size_t i = (size_t)(first - all); i < arrlenu(all) && compare_origins(&all[i], first) == 0; i++) {
+        join->given_tensors[i] = true;
+        kernel->tensor_count++;
+    }
+}
+
+static void give_launched(const struct join *join, struct prof_kernel kernel, uint32_t launch)
 {
     uint64_t launch_name = join->capture->launches[launch].origin.name;
     kernel.node = kernel.context ? find_record(join->nodes, launch, kernel.context->origin.name, false) : NULL;
     if (!kernel.node)
         kernel.node = find_record(join->nodes, launch, launch_name, true);
     kernel.name = kernel.node ? kernel.node->origin.name : launch_name ? launch_name : kernel.name;
+    if (kernel.node)
+        join->given_nodes[kernel.node - join->capture->nodes] = true;
 
     bool only_operator = members_in(join->nodes, launch).count <= 1;
-    kernel.tensors = find_record(join->tensors, launch, kernel.name, only_operator);
-    if (kernel.tensors) {
-        size_t left = arrlenu(join->capture->tensors) - (size_t)(kernel.tensors - join->capture->tensors);
-        while (kernel.tensor_count < left &&
-               same_origin(&kernel.tensors[kernel.tensor_count].origin, &kernel.tensors->origin))
-            kernel.tensor_count++;
-    }
+    const struct prof_tensor *tensors = find_record(join->tensors, launch, kernel.name, only_operator);
+    if (tensors)
+        add_tensors(join, &kernel, tensors);
     join->take(&kernel, join->context);
+}
+
+static void give_captured(const struct join *join, struct prof_kernel kernel, const struct prof_captured *captured)
+{
+    join->given_captured[captured - join->capture->captured] = true;
+    kernel.name = captured->node.origin.name;
+    kernel.node = &captured->node;
+    kernel.model_id = captured->model;
+    kernel.tensors = captured->tensors;
+    kernel.tensor_count = arrlenu(captured->tensors);
+    join->take(&kernel, join->context);
+}
+
+/* Ids are used again once a graph is destroyed, so of the records that have them, the nearest in time is the task's. */
+static const struct prof_captured *captured_as(const struct join *join, const struct prof_task *task)
+{
+    const struct prof_captured *all = join->capture->captured;
+    uint64_t key = task_key(task->device, task->stream, task->id), time = task->origin.time;
+    size_t first = lower_bound(join->captured_keys, arrlenu(all), sizeof key, key);
+    size_t end = lower_bound(join->captured_keys, arrlenu(all), sizeof key, key + 1);
+    if (first >= end)
+        return NULL;
+    size_t later = first + lower_bound(&all[first].node.origin.time, end - first, sizeof *all, time);
+    bool takes_earlier =
+        later == end || (later > first && time - all[later - 1].node.origin.time < all[later].node.origin.time - time);
+    return &all[later - takes_earlier];
+}
+
+static void give_without_launch(const struct join *join, struct prof_kernel kernel)
+{
+    const struct prof_captured *captured = captured_as(join, kernel.task);
+    kernel.is_bare = !captured;
+    if (captured)
+        give_captured(join, kernel, captured);
+    else
+        join->take(&kernel, join->context);
+}
+
+static bool runs_a_kernel(const char *type)
+{
+    return strncmp(type, "KERNEL", strlen("KERNEL")) == 0 || strcmp(type, "STARS_COMMON") == 0 ||
+           strcmp(type, "FFTS_PLUS") == 0;
 }
 
 static void give_kernels_of_task(const struct join *join, struct placed_task task)
 {
-    const char *type = capture_task_type(join->capture, task.kernel.task->type);
     struct members contexts = members_in(join->contexts, task.launch);
-    if (strncmp(type, "KERNEL", strlen("KERNEL")) != 0 && (strcmp(type, "FFTS_PLUS") != 0 || contexts.count == 0))
+    if (!runs_a_kernel(capture_task_type(join->capture, task.kernel.task->type))) {
+        capture_count_unread(join->capture, (struct prof_unread){"tasks that run no kernel", 1});
         return;
+    }
     if (task.launch == NO_SPAN)
-        join->take(&task.kernel, join->context);
+        give_without_launch(join, task.kernel);
     else if (contexts.count == 0)
-        give_kernel(join, task.kernel, task.launch);
+        give_launched(join, task.kernel, task.launch);
     for (size_t i = 0; i < contexts.count; i++) {
         task.kernel.context = contexts.first[i].record;
-        give_kernel(join, task.kernel, task.launch);
+        give_launched(join, task.kernel, task.launch);
+    }
+}
+
+/* Records that belong to no task still describe an operator. Its node and its tensors have one origin. */
+static void give_the_rest(const struct join *join)
+{
+    const struct capture *capture = join->capture;
+    for (size_t i = 0; i < arrlenu(capture->tensors); i++) {
+        if (join->given_tensors[i])
+            continue;
+        struct prof_kernel kernel = {.name = capture->tensors[i].origin.name, .model_id = NO_MODEL};
+        add_tensors(join, &kernel, &capture->tensors[i]);
+        if (capture->nodes)
+            kernel.node =
+                bsearch(kernel.tensors, capture->nodes, arrlenu(capture->nodes), sizeof *kernel.node, compare_origins);
+        if (kernel.node)
+            join->given_nodes[kernel.node - capture->nodes] = true;
+        join->take(&kernel, join->context);
+    }
+    FOR_EACH (node, capture->nodes)
+        if (!join->given_nodes[node - capture->nodes])
+            join->take(&(struct prof_kernel){.name = node->origin.name, .node = node, .model_id = NO_MODEL},
+                       join->context);
+    FOR_EACH (captured, capture->captured) {
+        struct prof_task task = {
+            {captured->node.origin.thread}, captured->device, captured->stream, captured->task, NO_TASK_TYPE};
+        if (!join->given_captured[captured - capture->captured])
+            give_captured(join, (struct prof_kernel){.task = &task}, captured);
     }
 }
 
@@ -195,10 +288,11 @@ static struct placed_task *place_tasks(struct capture *capture)
     uint32_t *model_spans = enclosing_spans(LIST(capture->tasks), capture->model_spans);
     struct placed_task *tasks = NULL;
     for (size_t i = 0; i < arrlenu(capture->tasks); i++) {
-        struct prof_kernel kernel = {.task = &capture->tasks[i], .name = capture->tasks[i].origin.name};
+        struct prof_kernel kernel = {
+            .task = &capture->tasks[i], .name = capture->tasks[i].origin.name, .model_id = NO_MODEL};
         if (model_spans[i] != NO_SPAN) {
-            kernel.model_span = &capture->model_spans[model_spans[i]];
-            kernel.model = model_with_id(capture->models, kernel.model_span->origin.name);
+            kernel.model_id = (uint32_t)capture->model_spans[model_spans[i]].origin.name;
+            kernel.model = model_with_id(capture->models, (uint64_t)kernel.model_id);
         }
         arrput(tasks, ((struct placed_task){kernel, launches[i]}));
     }
@@ -235,8 +329,19 @@ void capture_join(struct capture *capture, void (*take)(const struct prof_kernel
     join.nodes = members_of_launches(LIST(capture->nodes), capture->launches);
     join.tensors = members_of_launches(LIST(capture->tensors), capture->launches);
     join.contexts = members_of_launches(LIST(capture->contexts), capture->launches);
+    capture_count_unread(capture, (struct prof_unread){"context ids outside a launch",
+                                                       arrlenu(capture->contexts) - arrlenu(join.contexts)});
+    sort_list(LIST(capture->captured), by_time);
+    sort_list(LIST(capture->captured), by_captured_task);
+    FOR_EACH (captured, capture->captured)
+        arrput(join.captured_keys, by_captured_task(captured, NULL));
+    join.given_nodes = NEW_ZEROED(bool, arrlenu(capture->nodes));
+    join.given_tensors = NEW_ZEROED(bool, arrlenu(capture->tensors));
+    join.given_captured = NEW_ZEROED(bool, arrlenu(capture->captured));
+
     struct placed_task *tasks = place_tasks(capture);
     count_wraps(capture, tasks);
     FOR_EACH (task, tasks)
         give_kernels_of_task(&join, *task);
+    give_the_rest(&join);
 }

@@ -54,18 +54,17 @@ static const char *data_folder(const char *path)
     return is_directory(from_capture) ? from_capture : is_directory(from_host) ? from_host : capture;
 }
 
-/* "aging.KIND.slice_N" or "unaging.KIND.slice_N" */
+/* "KIND.slice_N", mostly after "aging." or "unaging." */
 static bool parse_slice_name(const char *name, struct listed_slice *listed)
 {
     listed->slice.aging = strncmp(name, "aging.", strlen("aging.")) == 0;
-    if (!listed->slice.aging && strncmp(name, "unaging.", strlen("unaging.")) != 0)
-        return false;
-    const char *kind = strchr(name, '.') + 1, *mark = strstr(kind, SLICE_MARK);
+    bool has_age = listed->slice.aging || strncmp(name, "unaging.", strlen("unaging.")) == 0;
+    const char *kind = has_age ? strchr(name, '.') + 1 : name, *mark = strstr(kind, SLICE_MARK);
     const char *rest = mark ? dv_parse_digits(mark + strlen(SLICE_MARK), &listed->number) : NULL;
     if (!rest || *rest)
         return false;
     listed->slice.kind = mem_printf("%.*s", (int)(mark - kind), kind);
-    return capture_reads_kind(listed->slice.kind);
+    return true;
 }
 
 static int compare_slices(const void *left, const void *right)

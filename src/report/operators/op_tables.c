@@ -112,12 +112,14 @@ static void take_op_row(struct csv_row *row)
 {
     struct reading *reading = row->context;
     const struct csv_value *values = row->values;
+    reading->tables.has_states |= csv_given(row, OP_STATE);
     if (!op_row_passes(reading->filter, row))
         return;
     struct listed_op listed = {
         .batch = (uint32_t)values[OP_SEQ].number,
         .task = values[OP_TASK].number,
         .line = row->line,
+        .has_ids = csv_given(row, OP_DEVICE_TASK),
         .model_id = values[OP_MODEL_ID].number,
         .context = values[OP_CONTEXT].number,
         .mix_blocks = values[OP_MIX_BLOCKS].number,

@@ -23,6 +23,7 @@ struct listed_op {
     int64_t task;
     depv_op op; /* with its references and argument table already resolved */
     const char *hf32, *state;
+    bool has_ids; /* device, stream and task */
     int64_t model_id, context, mix_blocks;
 };
 
@@ -40,6 +41,7 @@ struct op_tables {
     struct listed_alert *alerts;
     size_t unfiltered_count;
     bool imported;
+    bool has_states; /* an imported capture has none if it was taken at level 0 */
 };
 
 /* `path` is a run directory or its dump folder. Fails on unusable input. */

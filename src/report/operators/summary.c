@@ -58,17 +58,22 @@ static void put_side(FILE *out, const depv_tensor *tensors, size_t count)
 
 void show_summary(FILE *out, const struct op_tables *tables)
 {
+    /* At level 0, msprof does not take a type from the task. */
+    bool has_types = !tables->imported || tables->has_states;
     fputs(HEADER, out);
     for (size_t i = 0; i < arrlenu(tables->ops); i++) {
         const struct listed_op *listed = &tables->ops[i];
         const depv_op *op = &listed->op;
         uint32_t model = listed->model_id == NOT_GIVEN ? UINT32_MAX : (uint32_t)listed->model_id;
-        fprintf(out, "%" PRIu32 ",%" PRIu32 ",%" PRIu32 ",%" PRIu32 ",", op->ids.device, model, op->ids.task,
-                op->ids.stream);
+        if (listed->has_ids)
+            fprintf(out, "%" PRIu32 ",%" PRIu32 ",%" PRIu32 ",%" PRIu32 ",", op->ids.device, model, op->ids.task,
+                    op->ids.stream);
+        else
+            fprintf(out, "N/A,%" PRIu32 ",N/A,N/A,", model);
         put_text(out, op->name);
-        put_text(out, op->type);
+        put_text(out, has_types ? op->type : "");
         put_text(out, listed->state);
-        put_text(out, op->core);
+        put_text(out, has_types ? op->core : "");
         fprintf(out, "%" PRIu32 ",%" PRId64 ",", op->blocks, listed->mix_blocks);
         put_text(out, listed->hf32);
         put_side(out, op->inputs, op->input_count);
