@@ -4,7 +4,7 @@ add_library(depverify_ops OBJECT
             describe/accesses.c describe/api.c describe/arguments.c describe/data_type.c describe/notices.c
             describe/position.c describe/references.c describe/rows.c describe/task_info.c describe/tensor_format.c
             describe/window.c
-            dump/api.c dump/config.c dump/npy.c dump/numbers.c dump/output.c dump/paths.c dump/scenes.c
+            dump/api.c dump/config.c dump/config_form.c dump/npy.c dump/numbers.c dump/output.c dump/paths.c dump/scenes.c
             dump/selection.c dump/session.c dump/statistics.c dump/values.c dump/watcher.c)
 # These loops must be vectorised in every build type, which gcc does for comparisons only if they need not trap.
 set_source_files_properties(dump/numbers.c dump/statistics.c PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")

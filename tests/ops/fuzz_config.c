@@ -15,7 +15,7 @@ static void use(const struct dump_config *config)
         abort();
     for (size_t i = 0; i < sizeof ops / sizeof *ops; i++) {
         dv_selects_op(config, &ops[i], ops[i].model ? &ranges : NULL);
-        dv_watches_op(config, &ops[i]);
+        dv_watches_op(config, ops[i].name);
         dv_blacklists(config, &ops[i], (struct position){IO_INPUT, 0});
     }
     free(ranges.open);
@@ -27,21 +27,21 @@ static void use(const struct dump_config *config)
 static void read_config(json_t *root, const json_error_t *syntax)
 {
     struct dump_config config;
-    char error[CONFIG_ERROR_BYTES] = "";
-    if (dv_config_read(&config, root, syntax, error)) {
+    struct config_remarks remarks = {0};
+    if (dv_config_read(&config, root, syntax, &remarks)) {
         use(&config);
         dv_config_free(&config);
-    } else if (!*error) {
+    } else if (!*remarks.error) {
         abort();
     }
+    json_decref(remarks.notes);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     json_error_t syntax;
-    read_config(json_loadb((const char *)data, size, CONFIG_JSON_FLAGS, &syntax), &syntax);
-
     char *text = strndup((const char *)data, size);
+    read_config(dv_config_parse(text, &syntax), &syntax);
     read_config(json_pack_ex(&syntax, 0, "{s{ssss}}", "dump", "dump_path", "d", "dump_step", text), &syntax);
 
     struct position position;

@@ -26,7 +26,8 @@ void start_recording(void)
 
 int configure(const char *members)
 {
-    char *json = (char *)text("{'dump': {'dump_path': '%s'%s %s}}", in_folder("dump"), *members ? "," : "", members);
+    char *json = (char *)text("{'dump': {'dump_path': '%s', 'dump_list': [{}]%s %s}}", in_folder("dump"),
+                              *members ? "," : "", members);
     for (char *quote = json; (quote = strchr(quote, '\''));)
         *quote = '"';
     return depv_dump_configure_json(json);

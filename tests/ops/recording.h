@@ -13,7 +13,7 @@
 void start_recording(void);
 const char *in_folder(const char *name);
 
-/* Dumps into the folder's "dump". `members` are further ones of the dump object, with ' for ". */
+/* Dumps every model into the folder's "dump". `members` of the dump object add to that or replace it, with ' for ". */
 int configure(const char *members);
 
 /* How often the text occurs in a file of the trace. */

@@ -15,7 +15,7 @@ class Demo(Case):
     def demo(self, *options, **keys):
         folder = self.fresh()
         self.trace, self.dumps = folder / "run", folder / "dump"
-        (folder / "acl.json").write_text(json.dumps({"dump": {"dump_path": "dump", **keys}}))
+        (folder / "acl.json").write_text(json.dumps({"dump": {"dump_path": "dump", "dump_list": [{}], **keys}}))
         command = [BUILD / "depverify-demo-ops", "--record", "run", "--dump", "acl.json", *options]
         return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True)
 
@@ -72,16 +72,16 @@ class Demo(Case):
             self.assertAlmostEqual(float(row["Avg Value"]), values.mean(dtype="f8"))
 
     def test_nothing_is_written_while_verify_mode_is_off(self):
-        (self.scratch / "acl.json").write_text('{"dump": {"dump_path": "dump"}}')
+        (self.scratch / "acl.json").write_text('{"dump": {"dump_path": "dump", "dump_op_switch": "on"}}')
         environment = {**os.environ, "DEPVERIFY": "0", "DEPVERIFY_DUMP": "acl.json"}
         subprocess.run([BUILD / "depverify-demo-ops"], cwd=self.scratch, env=environment, check=True)
         self.assertEqual(os.listdir(self.scratch), ["acl.json"])
 
     def test_a_refused_configuration_stops_the_demo(self):
         with self.assertRaises(subprocess.CalledProcessError) as caught:
-            self.demo(dump_kernel_data="all")
+            self.demo(dump_mode="both")
         self.assertEqual(caught.exception.returncode, UNUSABLE)
-        self.assertIn('acl.json: the key "dump_kernel_data"', caught.exception.stderr)
+        self.assertIn('acl.json: "both" is no value of dump_mode', caught.exception.stderr)
 
 
 if __name__ == "__main__":

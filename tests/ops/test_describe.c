@@ -73,7 +73,7 @@ static void accesses_are_narrowed_to_the_slice(void)
 static void padding_is_not_touched_but_a_bare_buffer_is(void)
 {
     ASSERT_WRITES("W,64,76,[0],[3],[3],LOCAL,1", FLOATS(64, 3), .size = 64);
-    ASSERT_WRITES("W,64,4160,[0],[4096],[4096],LOCAL,1", .address = 64, .size = 4096);
+    ASSERT_WRITES("W,64,4160,[0],[1024],[1024],LOCAL,1", .address = 64, .size = 4096);
     ASSERT_WRITES("W,64,104,[0],[10],[10],LOCAL,1", FLOATS(64, -1, 2), .size = 40);
 }
 
@@ -180,8 +180,9 @@ static void the_task_info_line_is_ges(void)
                                   {.format = 40}, {.format = 4 | 32 << 8})},
                 "Odd IN[] OUT[DT_BFLOAT16 DECONV_SP_STRIDE8_TRANS[] ,DT_FLOAT LOOKUP_LOOKUPS[] ,DT_FLOAT RESERVED[] ,"
                 "DT_FLOAT FORMAT_RESERVED[] ,DT_FLOAT FRACTAL_Z:32[] ]\n");
-    assert_line((depv_op){.type = "Data"}, "");
-    assert_line((depv_op){.type = "NetOutput"}, "");
+    const char *const taskless[] = {"Data", "RefData", "AippData", "AnnData", "NetOutput"};
+    for (size_t i = 0; i < sizeof taskless / sizeof *taskless; i++)
+        assert_line((depv_op){.type = taskless[i]}, "");
 }
 
 int main(void)

@@ -13,6 +13,7 @@
 #define STATISTICS "op_statistics.csv"
 #define FOUR(values) .address = ADDRESS(values), .shape = DEPV_DIMS(4)
 #define HALF(values, first) FOUR(values), .slice_offset = DEPV_DIMS(first), .valid_shape = DEPV_DIMS(2)
+#define WATCH_A(more) "'dump_scene': 'watcher', 'dump_list': [{'watcher_nodes': ['a']" more "}]"
 
 enum { THREADS = 4, ROUNDS = 50 };
 
@@ -108,8 +109,35 @@ static void modes_models_layers_ranges_and_blacklists_choose(void)
         files_of_one_step("'dump_level': 'op', 'dump_mode': 'all', 'dump_list': [{'optype_blacklist': "
                           "[{'name': 'T', 'pos': ['input1', 'output0']}], 'opname_blacklist': [{'name': 'd'}]}]",
                           &model),
-        5);
-    CU_ASSERT_EQUAL(dumped("*/*/*/0/T.[bc].*.input.0.npy"), 2);
+        6);
+    CU_ASSERT_EQUAL(dumped("*/*/*/0/T.[bcd].*.input.0.npy"), 3);
+}
+
+static void dump_list_means_what_it_means_in_cann(void)
+{
+    CU_ASSERT_EQUAL(files_of_one_step("'dump_list': []", &model), 0);
+    CU_ASSERT_EQUAL(files_of_one_step("'dump_list': [], 'dump_op_switch': 'on'", &model), 4);
+    CU_ASSERT_EQUAL(files_of_one_step("'dump_list': [{'layer': ['a', 'b']}, {'layer': ['c']}]", &model), 1);
+    CU_ASSERT_EQUAL(files_of_one_step("'dump_list': [{'layer': ['a']}, {'model_name': 'net'}]", &model), 1);
+    CU_ASSERT_EQUAL(files_of_one_step("'dump_list': [{'model_name': 'net'}, {'model_name': 'other'}]", &model), 4);
+
+    start("'dump_debug': 'on', 'dump_mode': 'input', 'dump_list': [{'layer': ['other']}]");
+    RUN("a", &y[0], NAN, TENSORS(input, {FOUR(x)}), TENSORS(output, {FOUR(y)}));
+    CU_ASSERT_EQUAL(row_count(FILES), 2);
+}
+
+static void a_tensor_given_by_its_size_alone_is_seen_in_full(void)
+{
+    static float buffer[1024];
+    const depv_tensor whole = {.address = ADDRESS(buffer), .size = sizeof buffer};
+    start(WATCH_A(""));
+    RUN("a", NULL, 0, TENSORS(output, whole));
+    RUN("strays", &buffer[1023], 1, TENSORS(output, {FOUR(z)}));
+    CU_ASSERT_EQUAL(occurrences(ALERTS, "strays changed output 0 of a (2 of 4096 bytes"), 1);
+    start("'dump_debug': 'on', 'dump_data': 'stats'");
+    RUN("a", &buffer[1000], NAN, TENSORS(output, whole));
+    CU_ASSERT_EQUAL(occurrences(ALERTS, "1 NaN and 0 Inf in 1024 values"), 1);
+    CU_ASSERT_EQUAL(occurrences(STATISTICS, ",0,4096,"), 1);
 }
 
 static void code_configures_as_a_file_does(void)
@@ -225,7 +253,7 @@ static void overflow_mode_looks_only_at_what_an_operator_wrote(void)
 
 static void an_exception_scene_dumps_a_faulting_operator(void)
 {
-    start("'dump_scene': 'aic_err_brief_dump'");
+    start("'dump_scene': 'aic_err_brief_dump', 'dump_mode': 'output', 'dump_step': '9'");
     run_step(&model);
     depv_op op = {.name = "bad", TENSORS(input, {FOUR(x)}), TENSORS(workspace, {.address = ADDRESS(z), .size = 16})};
     CU_ASSERT_EQUAL(depv_run_op(&op, store, &(struct store){.status = 507015}), 507015);
@@ -233,8 +261,6 @@ static void an_exception_scene_dumps_a_faulting_operator(void)
     CU_ASSERT_EQUAL(dumped("0/_.bad.*.workspace.0.npy"), 1);
     CU_ASSERT_EQUAL(occurrences(ALERTS, "bad failed with status 507015"), 1);
 }
-
-#define WATCH_A(more) "'dump_scene': 'watcher', 'dump_list': [{'watcher_nodes': ['a']" more "}]"
 
 static void the_watcher_names_the_operator_that_changed_an_output(void)
 {
@@ -399,7 +425,8 @@ int main(void)
 {
     return RUN_TESTS(
         TEST(files_are_laid_out_as_canns), TEST(no_name_leaves_the_folder),
-        TEST(modes_models_layers_ranges_and_blacklists_choose), TEST(code_configures_as_a_file_does),
+        TEST(modes_models_layers_ranges_and_blacklists_choose), TEST(dump_list_means_what_it_means_in_cann),
+        TEST(a_tensor_given_by_its_size_alone_is_seen_in_full), TEST(code_configures_as_a_file_does),
         TEST(steps_come_from_the_loop_counters), TEST(a_model_keeps_the_configuration_that_it_was_loaded_under),
         TEST(a_name_that_never_ran_is_reported), TEST(a_graph_input_is_dumped_under_its_consumers_ids),
         TEST(an_input_is_taken_before_an_operator_changes_it_in_place), TEST(only_the_chosen_statistics_are_filled_in),

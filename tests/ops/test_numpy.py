@@ -10,19 +10,8 @@ import warnings
 import numpy as np
 from harness import BUILD, Case, read_rows
 
-FLOAT, FLOAT16, COMPLEX64, BF16, INT4, UINT1, INT2, E5M2, E4M3FN, E8M0, FLOAT6 = (
-    0,
-    1,
-    16,
-    27,
-    29,
-    30,
-    31,
-    35,
-    36,
-    37,
-    38,
-)
+FLOAT, FLOAT16, COMPLEX64, BF16, INT4, UINT1, INT2 = 0, 1, 16, 27, 29, 30, 31
+HIFLOAT8, E5M2, E4M3FN, E8M0, FLOAT6 = range(34, 39)
 REAL_TYPES = {
     FLOAT: "f4",
     FLOAT16: "f2",
@@ -140,6 +129,12 @@ class Dumps(Case):
             np.testing.assert_equal(self.load(self.dump(data, data_type, [16, 16])), data)
             row = self.statistics(data, data_type, [16, 16])
             self.assertEqual((float(row["Max Value"]), int(row["Nan Count"])), (largest, nans))
+
+    def test_hifloat8(self):
+        values = {0x01: 2**-22, 0x08: 1, 0x0F: 1.875, 0x10: 2, 0x18: 0.5, 0x2C: 12, 0x41: 20, 0x7E: 2**-15}
+        for bits, value in {**values, 0x6E: 32768, 0x6F: math.inf, 0x88: -1, 0xEF: -math.inf}.items():
+            self.assertEqual(float(self.statistics(np.array([bits], "u1"), HIFLOAT8, [1])["Max Value"]), value)
+        self.assertEqual(self.statistics(np.arange(256, dtype="u1"), HIFLOAT8, [256])["Nan Count"], "1")
 
     def test_packed_types_are_read_and_recorded_to_the_bit(self):
         for data_type, width in [(INT4, 4), (UINT1, 1), (INT2, 2), (FLOAT6, 6)] * 10:

@@ -46,9 +46,10 @@ class RealInputs(Case):
         self.assertEqual([(row["OP Type"], row["Block Dim"]) for row in rows], [("div_kernel", "20")] * 510)
 
     def test_users_configurations(self):
-        for name, dumps in ("matmul", 16), ("scattersub", 16), ("exception", 0):
-            folder = self.fresh()
-            command = [BUILD / "depverify-demo-ops", "--record", "run", "--dump", CONFIGURATIONS / name / "acl.json"]
+        expected = {"matmul": 16, "scattersub": 16, "exception": 0, "profiler_only": 0, "torch_npu_default": 0}
+        for name, dumps in expected.items():
+            folder, (configuration,) = self.fresh(), (CONFIGURATIONS / name).glob("*.json")
+            command = [BUILD / "depverify-demo-ops", "--record", "run", "--dump", configuration]
             subprocess.run(command, cwd=folder, check=True)
             self.assertEqual(len(list(folder.glob("dump/**/*.npy"))), dumps)
 

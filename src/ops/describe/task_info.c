@@ -74,11 +74,21 @@ static void add_side(struct line *line, const depv_op *op, enum tensor_io io)
     }
 }
 
+/* A graph's inputs and its output run no task. */
+static bool has_task(const char *type)
+{
+    static const char *const taskless[] = {"Data", "RefData", "AippData", "AnnData", "NetOutput"};
+    for (size_t i = 0; i < sizeof taskless / sizeof *taskless; i++)
+        if (strcmp(type, taskless[i]) == 0)
+            return false;
+    return true;
+}
+
 size_t dv_task_info(const depv_op *op, char *buffer, size_t size)
 {
     struct line line = {buffer, size, 0};
     const char *type = or_empty(op->type);
-    if (strcmp(type, "Data") == 0 || strcmp(type, "NetOutput") == 0)
+    if (!has_task(type))
         return 0;
     add(&line, "%s IN[", type);
     add_side(&line, op, IO_INPUT);

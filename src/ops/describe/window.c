@@ -97,12 +97,11 @@ static const char *lay_out(const depv_tensor *tensor, enum tensor_io io, struct 
     window->bytes = bytes_for_bits(bits);
     if (tensor->size != 0 && tensor->size < window->bytes)
         return "its shape and type need more bytes than its size";
-    if (bits != 0 && !has_storage_shape(tensor, window->bytes))
+    /* A buffer that is described by its size alone would pass for a scalar. */
+    bool is_shapeless = tensor->shape.rank == 0 && tensor->size > window->bytes;
+    if (is_shapeless || (bits != 0 && !has_storage_shape(tensor, window->bytes)))
         return flat_window(tensor, io, window);
 
-    /* A buffer that was described by its size alone looks like a scalar, and must still be checked in full. */
-    if (tensor->shape.rank == 0 && tensor->size != 0)
-        window->bytes = tensor->size;
     window->kind = WINDOW_BOX;
     window->rank = tensor->shape.rank;
     for (size_t i = 0; i < window->rank; i++)

@@ -15,14 +15,14 @@ int depv_dump_configure_file(const char *path)
 {
     AS_GUEST();
     json_error_t syntax;
-    return dv_session_configure(json_load_file(path, CONFIG_JSON_FLAGS, &syntax), &syntax, path ? path : FROM_CODE);
+    return path ? dv_session_configure(dv_config_parse_file(path, &syntax), &syntax, path) : EINVAL;
 }
 
 int depv_dump_configure_json(const char *text)
 {
     AS_GUEST();
     json_error_t syntax;
-    return dv_session_configure(json_loads(text, CONFIG_JSON_FLAGS, &syntax), &syntax, FROM_CODE);
+    return dv_session_configure(dv_config_parse(text, &syntax), &syntax, FROM_CODE);
 }
 
 /* A name that cannot be added becomes null, which the configuration then refuses. */
@@ -45,11 +45,11 @@ int depv_dump_configure(const depv_dump_options *options)
         return EINVAL;
     json_error_t syntax;
     /* clang-format off */
-    json_t *root = json_pack_ex(&syntax, 0, "{s{ss* ss* ss* ss ss ss ss* s[{ss* so* so*}]}}", "dump",
+    json_t *root = json_pack_ex(&syntax, 0, "{s{ss* ss* ss* ss* ss ss ss* s[{ss* so* so*}]}}", "dump",
         "dump_path", options->path,
         "dump_mode", options->mode,
         "dump_step", options->steps,
-        "dump_data", options->statistics ? "stats" : "tensor",
+        "dump_data", options->statistics ? "stats" : NULL,
         "dump_op_switch", options->single_ops ? "on" : "off",
         "dump_debug", options->overflow ? "on" : "off",
         "dump_scene", options->watched ? "watcher" : NULL,

@@ -1,193 +1,73 @@
+/* The rules are those of CANN's dump_config_converter.cpp, dump_manager.cc and dump_properties.cc. */
 #include "ops/dump/config.h"
 
 #include "ops/describe/position.h"
 
 #include <arpa/inet.h>
-#include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_PATH_BYTES = 512, DEFAULT_STATISTICS = (1U << STAT_L2_NORM) - 1 };
 
-#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#define DIGITS "0123456789"
 
-__attribute__((format(printf, 2, 3))) static bool refuse(char *error, const char *format, ...)
+static bool has_value(const json_t *object, const char *key, const char *word)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(error, CONFIG_ERROR_BYTES, format, arguments);
-    va_end(arguments);
-    return false;
+    return strcmp(text_at(object, key), word) == 0;
 }
 
-static int index_of(const char *word, const char *const *words)
+static bool read_scene(struct dump_config *config, const json_t *dump, struct config_remarks *remarks)
 {
-    for (int i = 0; word && words[i]; i++)
-        if (strcmp(word, words[i]) == 0)
-            return i;
-    return -1;
+    bool has_scene = json_object_get(dump, "dump_scene"), overflow = has_value(dump, "dump_debug", "on");
+    config->single_ops = has_value(dump, "dump_op_switch", "on");
+    config->scene = has_value(dump, "dump_scene", "watcher") ? SCENE_WATCHER
+                    : has_scene                              ? SCENE_EXCEPTION
+                    : overflow                               ? SCENE_OVERFLOW
+                                                             : SCENE_NORMAL;
+    return has_scene + overflow + config->single_ops <= 1 ||
+           dv_config_refuse(
+               remarks, "only one of dump_scene, \"dump_debug\": \"on\" and \"dump_op_switch\": \"on\" may be given");
 }
 
-static bool refuse_with_choices(char *error, const char *const *choices)
+/* Takes out a key that the scene does not look at. */
+static void set_aside(json_t *dump, const char *key, const char *scene, struct config_remarks *remarks)
 {
-    for (size_t i = 0; choices[i]; i++) {
-        size_t used = strlen(error);
-        snprintf(error + used, CONFIG_ERROR_BYTES - used, "%s\"%s\"", i ? ", " : " ", choices[i]);
-    }
-    return false;
+    const json_t *value = json_object_get(dump, key);
+    bool narrows = json_is_object(json_array_get(value, 0)) ? json_object_size(json_array_get(value, 0)) > 0
+                                                            : json_string_length(value) + json_array_size(value) > 0;
+    if (narrows && !has_value(dump, key, "all"))
+        dv_config_note(remarks, "%s has no effect in %s, as in CANN", key, scene);
+    json_object_del(dump, key);
 }
 
-static bool check_keys(json_t *object, const char *where, const char *const *keys, char *error)
+static void narrow_to_scene(const struct dump_config *config, json_t *dump, struct config_remarks *remarks)
 {
-    if (!json_is_object(object))
-        return refuse(error, "%s must be an object", where);
-    for (void *member = json_object_iter(object); member; member = json_object_iter_next(object, member)) {
-        const char *key = json_object_iter_key(member);
-        if (index_of(key, keys) < 0) {
-            refuse(error, "the key \"%.100s\" in %s is not supported; these are:", key, where);
-            return refuse_with_choices(error, keys);
-        }
-    }
-    return true;
+    static const char *const unused[] = {"dump_mode", "dump_list", "dump_step", "dump_data", "dump_stats"};
+    size_t count = config->scene == SCENE_EXCEPTION ? 5 : config->scene == SCENE_OVERFLOW ? 2 : 0;
+    for (size_t i = 0; i < count; i++)
+        set_aside(dump, unused[i], config->scene == SCENE_OVERFLOW ? "overflow mode" : "an exception dump", remarks);
 }
 
-/* Leaves `choice` as it is if there is no value. */
-static bool read_choice(const json_t *value, const char *key, const char *const *words, int *choice, char *error)
+static void note_what_needs_a_device(const json_t *dump, struct config_remarks *remarks)
 {
-    if (!value || (*choice = index_of(json_string_value(value), words)) >= 0)
-        return true;
-    if (json_is_string(value))
-        refuse(error, "\"%.100s\" is not supported for %s; these are:", json_string_value(value), key);
-    else
-        refuse(error, "%s must be one of the strings", key);
-    return refuse_with_choices(error, words);
+    if (has_value(dump, "dump_scene", "aic_err_detail_dump"))
+        dv_config_note(remarks, "aic_err_detail_dump dumps a faulting operator's tensors, but not the core's state");
+    if (has_value(dump, "dump_level", "kernel"))
+        dv_config_note(remarks, "\"dump_level\": \"kernel\" takes each operator as one kernel");
+    if (json_object_get(dump, "dump_kernel_data"))
+        dv_config_note(remarks,
+                       "dump_kernel_data has no effect: what a kernel prints or dumps itself is not collected");
 }
 
-static bool read_member(json_t *object, const char *key, const char *const *words, int *choice, char *error)
+static bool read_mode(struct dump_config *config, const json_t *dump, struct config_remarks *remarks)
 {
-    return read_choice(json_object_get(object, key), key, words, choice, error);
-}
-
-static bool check_name(const json_t *value, const char *key, char *error)
-{
-    return json_string_length(value) > 0 || refuse(error, "%s must be a string that is not empty", key);
-}
-
-typedef bool check_item(json_t *item, const char *key, char *error);
-
-static bool check_list(json_t *object, const char *key, size_t least, size_t most, check_item *check, char *error)
-{
-    json_t *list = json_object_get(object, key);
-    if (!list)
-        return true;
-    if (!json_is_array(list))
-        return refuse(error, "%s must be an array", key);
-    if (json_array_size(list) < least)
-        return refuse(error, "%s must not be empty", key);
-    if (json_array_size(list) > most)
-        return refuse(error, "%s has more than %zu items", key, most);
-    for (size_t i = 0; i < json_array_size(list); i++)
-        if (!check(json_array_get(list, i), key, error))
-            return false;
-    return true;
-}
-
-static bool check_op_name(json_t *item, const char *key, char *error)
-{
-    return json_string_length(item) > 0 || refuse(error, "each item of %s must be an operator's name", key);
-}
-
-static bool check_position(json_t *item, const char *key, char *error)
-{
-    struct position position;
-    return (json_is_string(item) && dv_parse_position(json_string_value(item), &position)) ||
-           refuse(error, "each item of %s must be a string like \"input0\" or \"output1\"", key);
-}
-
-static bool check_blacklisted(json_t *item, const char *key, char *error)
-{
-    return check_keys(item, key, WORDS("name", "pos"), error) &&
-           check_name(json_object_get(item, "name"), "a blacklist's name", error) &&
-           check_list(item, "pos", 0, SIZE_MAX, check_position, error);
-}
-
-static bool check_range(json_t *item, const char *key, char *error)
-{
-    return check_keys(item, key, WORDS("begin", "end"), error) &&
-           check_name(json_object_get(item, "begin"), "opname_range's begin", error) &&
-           check_name(json_object_get(item, "end"), "opname_range's end", error);
-}
-
-static bool check_entry(json_t *entry, const char *key, char *error)
-{
-    return check_keys(
-               entry, key,
-               WORDS("model_name", "layer", "opname_blacklist", "optype_blacklist", "opname_range", "watcher_nodes"),
-               error) &&
-           check_list(entry, "layer", 0, SIZE_MAX, check_op_name, error) &&
-           check_list(entry, "watcher_nodes", 1, SIZE_MAX, check_op_name, error) &&
-           check_list(entry, "opname_blacklist", 0, MAX_LIST_ITEMS, check_blacklisted, error) &&
-           check_list(entry, "optype_blacklist", 0, MAX_LIST_ITEMS, check_blacklisted, error) &&
-           check_list(entry, "opname_range", 0, SIZE_MAX, check_range, error);
-}
-
-static bool entry_suits_scene(const struct dump_config *config, json_t *entry, bool op_level, char *error)
-{
-    json_t *model = json_object_get(entry, "model_name"), *layer = json_object_get(entry, "layer");
-    if (model && !(config->single_ops && json_is_string(model)) && !check_name(model, "model_name", error))
-        return false;
-    if (layer && json_array_size(layer) == 0 && !config->single_ops)
-        return refuse(error, "layer must not be empty; leave it out to take every operator");
-
-    for (const char *const *key = WORDS("opname_blacklist", "optype_blacklist", "opname_range"); *key; key++)
-        if (!op_level && json_array_size(json_object_get(entry, *key)) > 0)
-            return refuse(error, "%s needs \"dump_level\": \"op\"", *key);
-    if (json_array_size(json_object_get(entry, "opname_range")) > 0 && json_string_length(model) == 0)
-        return refuse(error, "opname_range needs a model_name");
-
-    bool watches = json_object_get(entry, "watcher_nodes") != NULL;
-    if (config->scene != SCENE_WATCHER)
-        return !watches || refuse(error, "watcher_nodes needs \"dump_scene\": \"watcher\"");
-    if (model)
-        return refuse(error, "model_name cannot be used in the watcher scene");
-    return watches || refuse(error, "the watcher scene needs watcher_nodes in each item of dump_list");
-}
-
-static bool read_entries(struct dump_config *config, json_t *dump, char *error)
-{
-    int level = -1;
-    if (!read_member(dump, "dump_level", WORDS("op", "all"), &level, error) ||
-        !check_list(dump, "dump_list", 0, SIZE_MAX, check_entry, error))
-        return false;
-    config->entries = json_object_get(dump, "dump_list");
-    if (config->scene == SCENE_WATCHER && json_array_size(config->entries) == 0)
-        return refuse(error, "the watcher scene needs a dump_list with watcher_nodes");
-    for (size_t i = 0; i < json_array_size(config->entries); i++)
-        if (!entry_suits_scene(config, json_array_get(config->entries, i), level == 0, error))
-            return false;
-    return true;
-}
-
-static bool read_scene(struct dump_config *config, json_t *dump, char *error)
-{
-    int scene = -1, debug = 0, single_ops = 0;
-    if (!read_member(dump, "dump_scene", WORDS("watcher", "aic_err_brief_dump", "lite_exception", "aic_err_norm_dump"),
-                     &scene, error) ||
-        !read_member(dump, "dump_debug", WORDS("off", "on"), &debug, error) ||
-        !read_member(dump, "dump_op_switch", WORDS("off", "on"), &single_ops, error))
-        return false;
-    if ((scene >= 0) + debug + single_ops > 1)
-        return refuse(error,
-                      "only one of dump_scene, \"dump_debug\": \"on\" and \"dump_op_switch\": \"on\" may be given");
-    config->single_ops = single_ops;
-    config->scene = debug ? SCENE_OVERFLOW : scene == 0 ? SCENE_WATCHER : scene > 0 ? SCENE_EXCEPTION : SCENE_NORMAL;
-
-    int mode = config->scene == SCENE_OVERFLOW || config->scene == SCENE_EXCEPTION ? MODE_ALL : MODE_OUTPUT;
-    if (!read_member(dump, "dump_mode", WORDS("input", "output", "all"), &mode, error))
-        return false;
-    config->mode = mode;
-    return config->scene != SCENE_WATCHER || mode == MODE_OUTPUT ||
-           refuse(error, "the watcher scene needs \"dump_mode\": \"output\"");
+    int given = dv_word_index(text_at(dump, "dump_mode"), dv_mode_words);
+    bool takes_all = config->scene == SCENE_OVERFLOW || config->scene == SCENE_EXCEPTION;
+    config->mode = takes_all ? MODE_ALL : given < 0 ? MODE_OUTPUT : (enum dump_mode)given;
+    return config->scene != SCENE_WATCHER || config->mode == MODE_OUTPUT ||
+           dv_config_refuse(remarks, "the watcher scene needs \"dump_mode\": \"output\"");
 }
 
 /* CANN's device side sends its dumps to the host that such a prefix names, which is where this library runs. */
@@ -202,102 +82,216 @@ static const char *without_host(const char *path)
     return inet_pton(AF_INET, host, &address) == 1 ? path + length + 1 : path;
 }
 
-static bool read_path(struct dump_config *config, json_t *dump, char *error)
+static const char *exception_path(const char *configured)
 {
-    json_t *path = json_object_get(dump, "dump_path");
-    config->path = ".";
-    if (!path)
-        return config->scene == SCENE_EXCEPTION || refuse(error, "dump_path is missing");
-    if (!check_name(path, "dump_path", error))
-        return false;
-    if (json_string_length(path) > MAX_PATH_BYTES)
-        return refuse(error, "dump_path is longer than %d bytes", MAX_PATH_BYTES);
-    config->path = without_host(json_string_value(path));
-    return *config->path || refuse(error, "dump_path names a host but no directory");
+    const char *choices[] = {secure_getenv("ASCEND_DUMP_PATH"), secure_getenv("ASCEND_WORK_PATH"), configured};
+    for (size_t i = 0; i < sizeof choices / sizeof *choices; i++)
+        if (choices[i] && *choices[i])
+            return choices[i];
+    return ".";
 }
 
-static bool read_statistics(struct dump_config *config, json_t *dump, char *error)
+static bool read_path(struct dump_config *config, const json_t *dump, struct config_remarks *remarks)
 {
-    int wanted = 0;
-    if (!read_member(dump, "dump_data", WORDS("tensor", "stats"), &wanted, error))
-        return false;
-    json_t *chosen = json_object_get(dump, "dump_stats");
-    if (!chosen) {
-        config->statistics = wanted ? DEFAULT_STATISTICS : 0;
+    const char *path = text_at(dump, "dump_path");
+    if (config->scene == SCENE_EXCEPTION) {
+        config->path = exception_path(without_host(path));
         return true;
     }
-    if (!wanted)
-        return refuse(error, "dump_stats needs \"dump_data\": \"stats\"");
-    if (json_array_size(chosen) == 0)
-        return refuse(error, "dump_stats must be an array that is not empty");
-    for (size_t i = 0; i < json_array_size(chosen); i++) {
-        int statistic = 0;
-        if (!read_choice(json_array_get(chosen, i), "dump_stats",
-                         WORDS("Max", "Min", "Avg", "Nan", "Negative Inf", "Positive Inf", "L2norm"), &statistic,
-                         error))
+    if (strlen(path) > MAX_PATH_BYTES)
+        return dv_config_refuse(remarks, "dump_path is longer than %d bytes", MAX_PATH_BYTES);
+    config->path = without_host(path);
+    return *config->path || dv_config_refuse(remarks, "dump_path must name a directory");
+}
+
+static bool read_statistics(struct dump_config *config, const json_t *dump, struct config_remarks *remarks)
+{
+    const json_t *chosen = json_object_get(dump, "dump_stats"), *word;
+    if (!has_value(dump, "dump_data", "stats"))
+        return !chosen || dv_config_refuse(remarks, "dump_stats needs \"dump_data\": \"stats\"");
+    JSON_FOR_EACH (word, chosen)
+        config->statistics |= 1U << dv_word_index(json_string_value(word), dv_statistic_words);
+    if (config->statistics)
+        return true;
+    config->statistics = DEFAULT_STATISTICS;
+    return !chosen || dv_config_refuse(remarks, "dump_stats must not be empty");
+}
+
+/* What follows the digits, or NULL if there are none. A number that is too large is the largest. */
+static const char *read_step(const char *text, uint64_t *step)
+{
+    *step = strtoull(text, NULL, 10);
+    return strspn(text, DIGITS) ? text + strspn(text, DIGITS) : NULL;
+}
+
+static bool read_steps(struct dump_config *config, const json_t *dump, struct config_remarks *remarks)
+{
+    const char *item = text_at(dump, "dump_step");
+    if (!*item)
+        return true;
+    for (size_t count = 0; count < MAX_LIST_ITEMS; count++) {
+        struct step_range *range = &config->steps[count];
+        const char *rest = read_step(item, &range->first);
+        range->last = range->first;
+        if (rest && *rest == '-')
+            rest = read_step(rest + 1, &range->last);
+        if (!rest || (*rest && *rest != '|') || range->first > range->last)
+            return dv_config_refuse(remarks, "dump_step must look like \"0|5|10-20\", but has \"%.*s\"",
+                                    (int)strcspn(item, "|"), item);
+        if (!*rest) {
+            config->step_count = count + 1;
+            return true;
+        }
+        item = rest + 1;
+    }
+    return dv_config_refuse(remarks, "dump_step has more than %d items", MAX_LIST_ITEMS);
+}
+
+/* In overflow mode, CANN does not check these keys. */
+static bool is_excused(const struct dump_config *config, struct config_remarks *remarks)
+{
+    if (config->scene == SCENE_OVERFLOW)
+        dv_config_note(remarks, "%s; it is left out", remarks->error);
+    return config->scene == SCENE_OVERFLOW;
+}
+
+static bool check_blacklist(const json_t *entry, const char *key, struct config_remarks *remarks)
+{
+    const json_t *item, *text;
+    struct position position;
+    JSON_FOR_EACH (item, json_object_get(entry, key)) {
+        if (count_at(item, "pos") == 0)
+            dv_config_note(remarks, "\"%.100s\" in %s has no pos, so none of its tensors is left out",
+                           text_at(item, "name"), key);
+        JSON_FOR_EACH (text, json_object_get(item, "pos"))
+            if (!dv_parse_position(json_string_value(text), &position))
+                dv_config_note(remarks, "\"%.100s\" in pos is not like \"input0\" or \"output1\", and has no effect",
+                               json_string_value(text));
+    }
+    return count_at(entry, key) <= MAX_LIST_ITEMS ||
+           dv_config_refuse(remarks, "%s has more than %d items", key, MAX_LIST_ITEMS);
+}
+
+static bool check_narrowing(const json_t *entry, bool is_op_level, struct config_remarks *remarks)
+{
+    for (const char *const *key = (const char *const[]){"opname_blacklist", "optype_blacklist", "opname_range", NULL};
+         *key; key++)
+        if (!is_op_level && count_at(entry, *key) > 0)
+            return dv_config_refuse(remarks, "%s needs \"dump_level\": \"op\"", *key);
+    const json_t *range;
+    JSON_FOR_EACH (range, json_object_get(entry, "opname_range"))
+        if (!*text_at(entry, "model_name") || !*text_at(range, "begin") || !*text_at(range, "end"))
+            return dv_config_refuse(remarks, "each opname_range needs a begin, an end and a model_name");
+    return check_blacklist(entry, "opname_blacklist", remarks) && check_blacklist(entry, "optype_blacklist", remarks);
+}
+
+static bool entry_suits_scene(const struct dump_config *config, const json_t *entry, struct config_remarks *remarks)
+{
+    bool has_model = json_object_get(entry, "model_name"), watches = count_at(entry, "watcher_nodes") > 0;
+    if (!config->single_ops && has_model && !*text_at(entry, "model_name"))
+        return dv_config_refuse(remarks, "model_name must not be empty; leave it out to take every model");
+    if (!config->single_ops && json_object_get(entry, "layer") && count_at(entry, "layer") == 0)
+        return dv_config_refuse(remarks, "layer must not be empty; leave it out to take every operator");
+    if (config->scene != SCENE_WATCHER)
+        return !watches || dv_config_refuse(remarks, "watcher_nodes needs \"dump_scene\": \"watcher\"");
+    if (has_model)
+        return dv_config_refuse(remarks, "model_name cannot be used in the watcher scene");
+    return watches || dv_config_refuse(remarks, "the watcher scene needs watcher_nodes in each item of dump_list");
+}
+
+static bool read_entries(struct dump_config *config, const json_t *dump, struct config_remarks *remarks)
+{
+    config->entries = json_object_get(dump, "dump_list");
+    if (config->scene == SCENE_WATCHER && json_array_size(config->entries) == 0)
+        return dv_config_refuse(remarks, "the watcher scene needs a dump_list with watcher_nodes");
+    json_t *entry;
+    JSON_FOR_EACH (entry, config->entries) {
+        if (!entry_suits_scene(config, entry, remarks) ||
+            !check_narrowing(entry, has_value(dump, "dump_level", "op"), remarks))
             return false;
-        config->statistics |= 1U << statistic;
+        json_object_set(config->deciding_entries, text_at(entry, "model_name"), entry);
+    }
+    JSON_FOR_EACH (entry, config->entries)
+        if (dv_deciding_entry(config, text_at(entry, "model_name")) != entry &&
+            count_at(entry, "layer") + count_at(entry, "watcher_nodes") > 0)
+            dv_config_note(remarks,
+                           "the operators named by item %zu of dump_list do not count: as in CANN, the last item "
+                           "without a model_name decides, or else the last for the model",
+                           entry_index + 1);
+    if (config->scene == SCENE_NORMAL && !config->single_ops && json_array_size(config->entries) == 0) {
+        dv_config_note(remarks, "nothing is dumped, as in CANN; \"dump_list\": [{}] takes every model");
+        config->scene = SCENE_OFF;
     }
     return true;
 }
 
-static bool read_steps(struct dump_config *config, json_t *dump, char *error)
+static bool read_root(struct dump_config *config, struct config_remarks *remarks)
 {
-    json_t *steps = json_object_get(dump, "dump_step");
-    if (!steps)
-        return true;
-    if (!check_name(steps, "dump_step", error))
+    json_t *dump = json_object_get(config->root, "dump");
+    if (dump && !dv_config_has_form(dump, remarks))
         return false;
-    for (const char *item = json_string_value(steps);;) {
-        if (config->step_count == MAX_LIST_ITEMS)
-            return refuse(error, "dump_step has more than %d items", MAX_LIST_ITEMS);
-        uint64_t first = 0;
-        const char *rest = dv_parse_digits(item, &first);
-        uint64_t last = first;
-        if (rest && *rest == '-')
-            rest = dv_parse_digits(rest + 1, &last);
-        if (!rest || (*rest && *rest != '|') || first > last)
-            return refuse(error, "dump_step must look like \"0|5|10-20\", but has \"%.*s\"", (int)strcspn(item, "|"),
-                          item);
-        config->steps[config->step_count].first = first;
-        config->steps[config->step_count++].last = last;
-        if (!*rest)
-            return true;
-        item = rest + 1;
+    if (json_object_size(dump) == 0) {
+        dv_config_note(remarks, "nothing is dumped, since there are no settings under \"dump\"");
+        return true;
     }
+    if (!read_scene(config, dump, remarks))
+        return false;
+    narrow_to_scene(config, dump, remarks);
+    note_what_needs_a_device(dump, remarks);
+    return read_mode(config, dump, remarks) && read_path(config, dump, remarks) &&
+           (read_statistics(config, dump, remarks) || is_excused(config, remarks)) &&
+           (read_steps(config, dump, remarks) || is_excused(config, remarks)) && read_entries(config, dump, remarks);
 }
 
-static bool read_root(struct dump_config *config, char *error)
+json_t *dv_config_parse(const char *text, json_error_t *syntax)
 {
-    if (!check_keys(config->root, "the top level", WORDS("dump"), error))
-        return false;
-    json_t *dump = json_object_get(config->root, "dump");
-    if (!dump || (json_is_object(dump) && json_object_size(dump) == 0))
-        return true;
-    return check_keys(dump, "dump",
-                      WORDS("dump_path", "dump_mode", "dump_data", "dump_stats", "dump_step", "dump_op_switch",
-                            "dump_debug", "dump_scene", "dump_level", "dump_list"),
-                      error) &&
-           read_scene(config, dump, error) && read_path(config, dump, error) && read_statistics(config, dump, error) &&
-           read_steps(config, dump, error) && read_entries(config, dump, error);
+    if (text && strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
+        text += strlen(BYTE_ORDER_MARK);
+    /* Numbers stand only in other tools' settings, and may be of any size. */
+    return json_loads(text && !*text ? "{}" : text, JSON_DECODE_INT_AS_REAL, syntax);
+}
+
+json_t *dv_config_parse_file(const char *path, json_error_t *syntax)
+{
+    FILE *file = fopen(path, "re");
+    char *text = NULL;
+    json_t *root = NULL;
+    ssize_t length = file ? getdelim(&text, &(size_t){0}, '\0', file) : -1;
+    if (length >= 0 || (file && feof(file))) {
+        root = dv_config_parse(length >= 0 ? text : "", syntax);
+    } else {
+        syntax->line = 0;
+        snprintf(syntax->text, sizeof syntax->text, "%m");
+    }
+    free(text);
+    if (file)
+        fclose(file);
+    return root;
 }
 
 bool dv_config_read(struct dump_config *config, json_t *root, const json_error_t *syntax,
-                    char error[CONFIG_ERROR_BYTES])
+                    struct config_remarks *remarks)
 {
-    *config = (struct dump_config){.root = root};
     if (!root && syntax->line > 0)
-        return refuse(error, "line %d, column %d: %s", syntax->line, syntax->column, syntax->text);
+        return dv_config_refuse(remarks, "line %d, column %d: %s", syntax->line, syntax->column, syntax->text);
     if (!root)
-        return refuse(error, "%s", syntax->text);
-    if (read_root(config, error))
+        return dv_config_refuse(remarks, "%s", syntax->text);
+    *config = (struct dump_config){.root = root, .deciding_entries = json_object()};
+    if (config->deciding_entries ? read_root(config, remarks) : dv_config_refuse(remarks, "out of memory"))
         return true;
     dv_config_free(config);
     return false;
 }
 
+const json_t *dv_deciding_entry(const struct dump_config *config, const char *model)
+{
+    const json_t *for_all = json_object_get(config->deciding_entries, "");
+    return for_all || !model ? for_all : json_object_get(config->deciding_entries, model);
+}
+
 void dv_config_free(struct dump_config *config)
 {
     json_decref(config->root);
+    json_decref(config->deciding_entries);
     *config = (struct dump_config){0};
 }

@@ -50,6 +50,25 @@ static inline double from_e8m0(uint8_t bits)
     return bits == 0xFF ? NAN : ldexp(1, bits - 127);
 }
 
+/* After the sign, a prefix says how many bits the exponent has: 11 four, 10 three, 01 two, 001 one, 0001 none, and 0000
+ * is a bare power of two. An exponent is a sign and a magnitude, whose leading 1 is not stored. */
+static inline double from_hifloat8(uint8_t bits)
+{
+    unsigned body = bits & 0x7F;
+    double sign = bits & 0x80 ? -1 : 1;
+    if (body == 0)
+        return bits ? NAN : 0;
+    if (body == 0x6F)
+        return sign * INFINITY;
+    if (body < 8)
+        return ldexp(sign, (int)body - 23);
+    unsigned exponent_bits = body >= 32 ? (body >> 5) + 1 : body >> 4;
+    unsigned fraction_bits = exponent_bits > 2 ? 5 - exponent_bits : 3, one = 1U << fraction_bits;
+    unsigned leading = 1U << exponent_bits >> 1, stored = (body >> fraction_bits) % (1U << exponent_bits);
+    int magnitude = (int)(stored | leading);
+    return ldexp(sign * (one + body % one) / one, stored & leading ? -magnitude : magnitude);
+}
+
 static inline bool from_bool(uint8_t bits)
 {
     return bits != 0;
@@ -70,6 +89,7 @@ NUMBER_TYPE(bfloat16, uint16_t, from_bfloat16);
 NUMBER_TYPE(e5m2, uint8_t, from_e5m2);
 NUMBER_TYPE(e4m3fn, uint8_t, from_e4m3fn);
 NUMBER_TYPE(e8m0, uint8_t, from_e8m0);
+NUMBER_TYPE(hifloat8, uint8_t, from_hifloat8);
 NUMBER_TYPE(boolean, uint8_t, from_bool);
 NUMBER_TYPE(int8, int8_t, );
 NUMBER_TYPE(uint8, uint8_t, );
@@ -89,6 +109,7 @@ static const struct number_type *const number_types[DATA_TYPE_COUNT] = {
     [DEPV_DT_INT16] = &int16_type,        [DEPV_DT_QINT16] = &int16_type,      [DEPV_DT_UINT16] = &uint16_type,
     [DEPV_DT_QUINT16] = &uint16_type,     [DEPV_DT_INT32] = &int32_type,       [DEPV_DT_QINT32] = &int32_type,
     [DEPV_DT_UINT32] = &uint32_type,      [DEPV_DT_INT64] = &int64_type,       [DEPV_DT_UINT64] = &uint64_type,
+    [DEPV_DT_HIFLOAT8] = &hifloat8_type,
 };
 
 const struct number_type *dv_number_type(uint32_t type)

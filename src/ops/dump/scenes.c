@@ -26,7 +26,8 @@ static bool dumps(const struct dump_config *config, enum tensor_io io)
 static bool needs_values(const struct execution *execution, struct position position)
 {
     const struct dump_config *config = config_of(execution);
-    bool wanted = config->scene == SCENE_WATCHER    ? dv_watches_op(config, execution->op) && position.io == IO_OUTPUT
+    bool wanted = config->scene == SCENE_WATCHER
+                      ? dv_watches_op(config, execution->op->name) && position.io == IO_OUTPUT
                   : config->scene == SCENE_OVERFLOW ? position.io != IO_WORKSPACE
                                                     : dumps(config, position.io);
     return wanted && !dv_blacklists(config, execution->op, position);

@@ -20,9 +20,6 @@ bool dv_selects_op(const struct dump_config *config, const depv_op *op, struct o
 
 bool dv_blacklists(const struct dump_config *config, const depv_op *op, struct position position);
 
-bool dv_watches_op(const struct dump_config *config, const depv_op *op);
-
-/* Whether the outputs of `watched` are to be looked at again around `op`. */
-bool dv_rechecks(const struct dump_config *config, const char *watched, const depv_op *op);
+bool dv_watches_op(const struct dump_config *config, const char *name);
 
 #endif

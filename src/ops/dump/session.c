@@ -58,13 +58,12 @@ static void expect_names(struct session *session)
 {
     session->unseen_models = json_object();
     session->unseen_ops = json_object();
-    for (size_t i = 0; i < json_array_size(session->config.entries); i++) {
-        const json_t *entry = json_array_get(session->config.entries, i);
+    const json_t *entry, *item;
+    JSON_FOR_EACH (entry, session->config.entries) {
         expect(session->unseen_models, json_object_get(entry, "model_name"));
         for (const char *const *key = (const char *const[]){"layer", "watcher_nodes", "opname_range", NULL}; *key;
              key++) {
-            for (size_t j = 0; j < json_array_size(json_object_get(entry, *key)); j++) {
-                const json_t *item = json_array_get(json_object_get(entry, *key), j);
+            JSON_FOR_EACH (item, json_object_get(entry, *key)) {
                 expect(session->unseen_ops, item);
                 expect(session->unseen_ops, json_object_get(item, "begin"));
                 expect(session->unseen_ops, json_object_get(item, "end"));
@@ -128,14 +127,25 @@ static void release(struct session *session)
     free(session);
 }
 
+static bool read_aloud(struct dump_config *config, json_t *root, const json_error_t *syntax, const char *source)
+{
+    struct config_remarks remarks = {0};
+    bool is_read = dv_config_read(config, root, syntax, &remarks);
+    const json_t *note;
+    if (is_read)
+        JSON_FOR_EACH (note, remarks.notes)
+            dv_notice("%s: note: %s", source, json_string_value(note));
+    else
+        dv_notice("%s: %s", source, remarks.error);
+    json_decref(remarks.notes);
+    return is_read;
+}
+
 static int configure(json_t *root, const json_error_t *syntax, const char *source)
 {
     struct dump_config config;
-    char error[CONFIG_ERROR_BYTES];
-    if (!dv_config_read(&config, root, syntax, error)) {
-        dv_notice("%s: %s", source, error);
+    if (!read_aloud(&config, root, syntax, source))
         return EINVAL;
-    }
 
     struct session *session = NULL;
     if (config.scene != SCENE_OFF) {
@@ -163,7 +173,7 @@ static void configure_from_environment(void)
 {
     const char *path = secure_getenv(CONFIG_VARIABLE);
     json_error_t syntax;
-    if (path && *path && configure(json_load_file(path, CONFIG_JSON_FLAGS, &syntax), &syntax, path) != 0)
+    if (path && *path && configure(dv_config_parse_file(path, &syntax), &syntax, path) != 0)
         dv_dump_failed(EINVAL, "nothing is dumped, because of " CONFIG_VARIABLE);
 }
 

@@ -134,7 +134,7 @@ static void dump_again(const struct execution *execution, const struct watch *wa
 static void recheck(const struct execution *execution, bool has_run)
 {
     for (struct watch *watch = watches; watch; watch = watch->next) {
-        if (!dv_rechecks(&execution->session->config, watch->op_name, execution->op))
+        if (!execution->selected || !dv_watches_op(&execution->session->config, watch->op_name))
             continue;
         struct values now;
         int error = dv_values_copy(&watch->subject.values, &now);
@@ -202,7 +202,7 @@ static void start_watch(const struct execution *execution, const struct subject 
 void dv_watcher_adopt(const struct execution *execution)
 {
     const depv_op *op = execution->op;
-    if (!dv_watches_op(&execution->session->config, op))
+    if (!dv_watches_op(&execution->session->config, op->name))
         return;
     if (!op->model) {
         dv_dump_failed(EINVAL, "cannot watch %s outside a model, where its memory may be freed at any time", op->name);
