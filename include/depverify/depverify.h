@@ -139,7 +139,8 @@ DEPV_API void depv_record_tensor(depv_task task, depv_access access, uint64_t ad
 /* Some bytes of the allocation [begin, end), not known at this time. */
 DEPV_API void depv_record_unknown_range(depv_task task, depv_access access, uint64_t begin, uint64_t end);
 
-/* ---- Lifetimes. The task is a host task for cudaMalloc and cudaFree, and one on a stream for their async forms. ---- */
+/* ---- Lifetimes. The task is a host task for cudaMalloc and cudaFree, and one on a stream for their async forms. ----
+ */
 
 #define DEPV_HOLDS_DATA 1u /* it may be read before it is written */
 #define DEPV_GUARDED 2u    /* the allocator itself waits for the free of the bytes that it takes over */

@@ -1,1 +1,1 @@
-add_library(depverify_format OBJECT format.c op_format.c report_format.c trace_files.c)
+add_library(depverify_format OBJECT folders.c format.c op_format.c report_format.c trace_files.c)

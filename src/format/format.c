@@ -33,7 +33,7 @@ DEFINE_FILE(dv_workspace_file, "mem_workspace_range.csv", WORKSPACE_COLUMNS);
 
 const char *const dv_access_words[] = {"R", "W", "A", NULL};
 const char *const dv_edge_words[] = {"default", "partial", "fullCover", "reuse", "stream",
-                                     "event",   "sync",    "handoff",   NULL};
+                                     "event",   "sync",    "handoff",   "host",  NULL};
 const char *const dv_role_words[] = {"INPUT", "OUTPUT", "INOUT", "INTERNAL", "INHERITED", NULL};
 const char *const dv_policy_words[] = {"partial", "fullcover", NULL};
 const char *const dv_location_words[] = {"INCAST", "OUTCAST", "LOCAL", NULL};

@@ -13,7 +13,8 @@
 #define LOSS_MARKER ".no-trace-lost"
 
 enum {
-    /* A trace states the oldest format that holds all of its rows, so that a reader refuses only what it would misread. */
+    /* A trace states the oldest format that holds all of its rows, so that a reader refuses only what it would misread.
+     */
     FIRST_FORMAT = 1,
     FORMAT_VERSION = 2,
     OP_BITS = 16, /* taskId = funcIdx << OP_BITS | opIdx */
@@ -44,8 +45,7 @@ struct file_format {
 #define DECLARE_FILE(variable, columns)  \
     enum { columns(COLUMN_ENUMERATOR) }; \
     extern const struct file_format variable
-#define DEFINE_FILE(variable, name, columns)                                  \
-    DEFINE_GROWN_FILE(variable, name, columns, 0)
+#define DEFINE_FILE(variable, name, columns) DEFINE_GROWN_FILE(variable, name, columns, 0)
 /* The last `unread` columns are written, but the loader has no entry for them yet. */
 #define DEFINE_GROWN_FILE(variable, name, columns, unread)                    \
     static const char *const variable##_headers[] = {columns(COLUMN_HEADER)}; \
@@ -207,8 +207,8 @@ DECLARE_FILE(dv_workspace_file, WORKSPACE_COLUMNS);
 #define INFO_FORMAT "format"
 #define INFO_CLOSED "closed"
 #define INFO_DROPPED "droppedRows"
-#define INFO_FIRST_DROP "firstDrop"    /* text: why the first of them was dropped */
-#define INFO_VOCABULARY "vocabulary"   /* one of dv_vocabulary_words; absent for the default */
+#define INFO_FIRST_DROP "firstDrop"   /* text: why the first of them was dropped */
+#define INFO_VOCABULARY "vocabulary"  /* one of dv_vocabulary_words; absent for the default */
 #define INFO_ORDER_FIRST "orderFirst" /* 1: all that a task waits for was recorded before its first access */
 #define INFO_CELL_ROWS "cellRows"
 #define INFO_MEMORY_ROWS "memoryRows"
@@ -227,6 +227,7 @@ enum edge_kind {
     KIND_EVENT,
     KIND_SYNC,
     KIND_HANDOFF,
+    KIND_HOST,
 };
 extern const char *const dv_edge_words[];
 

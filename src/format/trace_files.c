@@ -45,6 +45,8 @@ const struct trace_file dv_trace_files[] = {
     {NULL},
 };
 
+_Static_assert(sizeof dv_trace_files / sizeof *dv_trace_files <= MAX_TRACE_FILES, "the list is within its bound");
+
 const struct trace_file *dv_trace_file_named(const char *name)
 {
     for (const struct trace_file *file = dv_trace_files; file->format; file++)

@@ -14,6 +14,8 @@ struct trace_file {
     unsigned first_format; /* a trace with this file has at least that format */
 };
 
+enum { MAX_TRACE_FILES = 64 };
+
 /* In the order in which a person would read them. The last has no `format`. */
 extern const struct trace_file dv_trace_files[];
 

@@ -1,90 +1,100 @@
 #include "record/carry.h"
 
+#include "record/allocations.h"
+
 #include <errno.h>
 
-struct name {
+struct kept_name {
     struct hash_key key;
-    const struct file_format *file;
-    uint64_t version;
+    struct name name;
     uint64_t last_run; /* the number of the run that it was last written to */
-    size_t size;
     UT_hash_handle hh;
-    char row[];
+    uint64_t copies[]; /* the facts, then the text */
 };
 
-uint64_t dv_names_version;
-static struct name *names;
+uint64_t dv_carry_version;
+bool dv_written_slots[WRITTEN_SLOTS];
+static struct kept_name *names;
 
-static void write_name(struct run *run, struct name *name)
+static void write_name(struct run *run, struct kept_name *kept)
 {
-    if (name->version > run->names_version && name->last_run != run->number)
-        dv_run_append(run, name->file, name->row, name->size);
-    name->last_run = run->number;
+    if (kept->name.write && kept->name.ordinal > run->carry_version && kept->last_run != run->number)
+        kept->name.write(run, &kept->name);
+    kept->last_run = run->number;
 }
 
-void dv_carry_names(struct run *run)
+void dv_carry_over(struct run *run)
 {
-    for (struct name *name = names; name; name = name->hh.next)
-        write_name(run, name);
-    run->names_version = dv_names_version;
+    for (struct kept_name *kept = names; kept; kept = kept->hh.next)
+        write_name(run, kept);
+    dv_write_inherited_allocations(run);
+    run->carry_version = dv_carry_version;
 }
 
-static struct hash_key key_of(const struct file_format *file, uint64_t id)
+static struct kept_name *find(struct hash_key key)
 {
-    return (struct hash_key){(uintptr_t)file, id};
+    struct kept_name *kept;
+    FIND_BY_KEY(names, key, kept);
+    return kept;
 }
 
-static struct name *find_name(struct hash_key key)
+const struct name *dv_find_name(struct hash_key key)
 {
-    struct name *name;
-    FIND_BY_KEY(names, key, name);
-    return name;
+    const struct kept_name *kept = find(key);
+    return kept ? &kept->name : NULL;
 }
 
-static void remove_name(struct name *name)
+static void forget(struct kept_name *kept)
 {
-    if (name)
-        HASH_DEL(names, name);
-    free(name);
+    if (kept)
+        HASH_DEL(names, kept);
+    free(kept);
 }
 
-void dv_forget_name(const struct file_format *file, uint64_t id)
+void dv_forget_name(struct hash_key key)
 {
-    remove_name(find_name(key_of(file, id)));
+    forget(find(key));
 }
 
-static int add_name(struct run *run, const struct row *row, size_t size, struct hash_key key)
+static struct kept_name *add(const struct name *name, const char *text)
 {
-    struct name *name = malloc(sizeof *name + size + LOG_STEP);
-    if (!name)
-        return ENOMEM;
-    *name = (struct name){.key = key, .file = row->file, .version = dv_names_version + 1, .size = size};
-    memcpy(name->row, row->start, size + LOG_STEP);
-    ADD_BY_KEY(names, name);
-    if (!WAS_ADDED(name)) {
-        free(name);
-        return ENOMEM;
+    size_t text_size = strlen(text) + 1;
+    struct kept_name *kept = malloc(sizeof *kept + name->facts_size + text_size);
+    if (!kept)
+        return NULL;
+    *kept = (struct kept_name){.key = name->key, .name = *name};
+    kept->name.ordinal = dv_carry_version + 1;
+    kept->name.facts = name->facts ? memcpy(kept->copies, name->facts, name->facts_size) : NULL;
+    kept->name.text = memcpy((char *)kept->copies + name->facts_size, text, text_size);
+    ADD_BY_KEY(names, kept);
+    if (WAS_ADDED(kept))
+        return kept;
+    free(kept);
+    return NULL;
+}
+
+void dv_keep_name(struct run *run, const struct name *name)
+{
+    const char *text = name->text ?: "";
+    struct kept_name *kept = find(name->key);
+    if (kept && !kept->name.was_written_by_parent && strcmp(kept->name.text, text) == 0 &&
+        (!name->facts || memcmp(kept->name.facts, name->facts, name->facts_size) == 0)) {
+        write_name(run, kept);
+        return;
     }
-    write_name(run, name);
-    if (!dv_run_lacks_names(run))
-        run->names_version++;
-    dv_names_version++;
-    return 0;
+    forget(kept);
+    kept = add(name, text);
+    if (!kept) {
+        dv_run_drop(run, 1, (struct loss){ENOMEM, "a name"});
+        return;
+    }
+    write_name(run, kept);
+    dv_carry_note_change(run);
 }
 
-void dv_keep_name(struct run *run, struct row *row, uint64_t id)
+void dv_carry_into_child(void)
 {
-    struct hash_key key = key_of(row->file, id);
-    struct name *old = find_name(key);
-    size_t size = dv_row_finish(row);
-    int error = row->error;
-    if (!error && old && old->size == size && memcmp(old->row, row->start, size) == 0) {
-        write_name(run, old);
-    } else if (!error) {
-        error = add_name(run, row, size, key);
-        remove_name(old);
-    }
-    if (error)
-        dv_run_drop(run, 1, error, row->file->name);
-    dv_row_free(row);
+    for (struct kept_name *kept = names; kept; kept = kept->hh.next)
+        if (kept->key.kind == KEY_SLOT && dv_written_slots[kept->key.id % WRITTEN_SLOTS])
+            kept->name.was_written_by_parent = true;
 }

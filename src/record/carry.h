@@ -1,5 +1,5 @@
 /*
- * Rows that name something, kept so that every later trace has them too. The caller holds the writer's lock.
+ * What the program has named, kept so that every later trace has it too. The caller holds the writer's lock.
  *
  * A trace gets the old names only with its first row of another kind: until then, the program may still replace them.
  */
@@ -8,19 +8,47 @@
 
 #include "record/run.h"
 
-/* Counts the changes to the kept names. */
-extern uint64_t dv_names_version __attribute__((visibility("hidden")));
+struct name {
+    struct hash_key key;
+    void (*write)(struct run *run, const struct name *name); /* NULL for a name that is only looked up */
+    const char *text;
+    const void *facts; /* whatever else `write` needs */
+    size_t facts_size;
 
-static inline bool dv_run_lacks_names(const struct run *run)
+    /* Set once it is kept. */
+    uint64_t ordinal;
+    bool was_written_by_parent; /* for a slot */
+};
+
+/* Counts the changes to all that carries over. */
+extern uint64_t dv_carry_version __attribute__((visibility("hidden")));
+
+static inline bool dv_run_is_behind(const struct run *run)
 {
-    return run->names_version != dv_names_version;
+    return run->carry_version != dv_carry_version;
 }
 
-void dv_carry_names(struct run *run);
+/* For a change that this run has been told of. */
+static inline void dv_carry_note_change(struct run *run)
+{
+    run->carry_version += !dv_run_is_behind(run);
+    dv_carry_version++;
+}
 
-/* Appends the row, unless the run has it already, keeps it in the place of any other for this id, and frees it. */
-void dv_keep_name(struct run *run, struct row *row, uint64_t id);
+/* Writes the names and live allocations that the run lacks. */
+void dv_carry_over(struct run *run);
 
-void dv_forget_name(const struct file_format *file, uint64_t id);
+/* Writes the name, unless the run has it already, and keeps a copy in the place of any other with its key. */
+void dv_keep_name(struct run *run, const struct name *name);
+
+/* NULL if there is none. */
+const struct name *dv_find_name(struct hash_key key);
+void dv_forget_name(struct hash_key key);
+
+/* Slots that share an entry are taken for each other, which at worst makes an error a warning in a forked child. */
+enum { WRITTEN_SLOTS = 4096 };
+extern bool dv_written_slots[WRITTEN_SLOTS] __attribute__((visibility("hidden")));
+
+void dv_carry_into_child(void);
 
 #endif

@@ -1,5 +1,4 @@
 /* Accesses to the cells of a slot. */
-#include "record/task.h"
 #include "record/writer.h"
 
 enum {
@@ -51,37 +50,45 @@ __attribute__((always_inline)) static inline void write_cells(depv_task task, de
     struct row row;
     dv_row_begin(&row, &dv_cell_file);
     ROW_INTS(&row, task.batch, slot, task.func_idx, task.op_idx, dv_task_id(task));
-    dv_row_letter(&row, dv_access_words[access][0]);
+    dv_row_letter(&row, dv_access_letter(access));
     add_cells(&row, cells, count);
     dv_row_flag(&row, is_concrete);
 
     struct run *run = dv_lock_for(&row);
     if (!run)
         return;
+    if (dv_is_some(access))
+        dv_run_use_format_2(run);
+    dv_written_slots[(uint32_t)slot % WRITTEN_SLOTS] |= access != DEPV_READ && access != DEPV_READ_SOME;
     note_instance(run, task);
     dv_append(run, &row);
     dv_unlock();
 }
 
-__attribute__((noinline)) static void record_halves(depv_task task, depv_access access, int32_t slot,
-                                                    const uint32_t *cells, size_t count)
+/* "Some of these cells" does not hold for each half, but does for the whole slot. */
+__attribute__((noinline)) static void record_long_list(depv_task task, depv_access access, int32_t slot,
+                                                       const uint32_t *cells, size_t count)
 {
+    if (dv_is_some(access)) {
+        depv_record_unknown_cells(task, access, slot);
+        return;
+    }
     depv_record_cells(task, access, slot, cells, count / 2);
     depv_record_cells(task, access, slot, cells + count / 2, count - count / 2);
 }
 
 void depv_record_cells(depv_task task, depv_access access, int32_t slot, const uint32_t *cells, size_t count)
 {
-    if (!dv_accept(dv_is_valid_access(task, access) && slot >= 0 && (cells || !count), __func__))
+    if (!ACCEPT(dv_access_fault(task, access), dv_slot_fault(slot), UNLESS(cells || !count, "the cells are NULL")))
         return;
     if (count <= CELLS_PER_ROW)
-        write_cells(task, access, slot, cells, count, true);
+        write_cells(task, access, slot, cells, count, !dv_is_some(access) || !count);
     else
-        record_halves(task, access, slot, cells, count);
+        record_long_list(task, access, slot, cells, count);
 }
 
 void depv_record_unknown_cells(depv_task task, depv_access access, int32_t slot)
 {
-    if (dv_accept(dv_is_valid_access(task, access) && slot >= 0, __func__))
+    if (ACCEPT(dv_access_fault(task, access), dv_slot_fault(slot)))
         write_cells(task, access, slot, NULL, 0, false);
 }

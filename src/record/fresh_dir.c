@@ -50,19 +50,34 @@ void dv_fresh_dir_default_beside(const char *run_dir)
     root_error = ENOMEM;
 }
 
+struct host_name {
+    char text[HOST_NAME_MAX + 1];
+};
+
+static struct host_name host_name(void)
+{
+    struct host_name host = {""};
+    gethostname(host.text, sizeof host.text - 1);
+    for (char *slash = strchr(host.text, '/'); slash; slash = strchr(slash, '/'))
+        *slash = '_';
+    return host;
+}
+
 char *dv_fresh_dir(void)
 {
     if (!root) {
         errno = root_error;
         return NULL;
     }
-    char host[HOST_NAME_MAX + 1] = "";
-    gethostname(host, sizeof host - 1);
-    for (char *slash = strchr(host, '/'); slash; slash = strchr(slash, '/'))
-        *slash = '_';
     char *path;
     int length =
         asprintf(&path, "%s/output_%04d%02d%02d_%02d%02d%02d_%06ld_%d_%s", root, date.tm_year + 1900, date.tm_mon + 1,
-                 date.tm_mday, date.tm_hour, date.tm_min, date.tm_sec, microseconds, (int)getpid(), host);
+                 date.tm_mday, date.tm_hour, date.tm_min, date.tm_sec, microseconds, (int)getpid(), host_name().text);
     return length < 0 ? NULL : path;
+}
+
+char *dv_fresh_dir_within(const char *run_dir, unsigned attempt)
+{
+    char *path;
+    return asprintf(&path, "%s/process_%d_%s_%u", run_dir, (int)getpid(), host_name().text, attempt) < 0 ? NULL : path;
 }

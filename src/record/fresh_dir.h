@@ -15,4 +15,7 @@ void dv_fresh_dir_default_beside(const char *run_dir);
 /* For the caller to free; NULL with errno set. */
 char *dv_fresh_dir(void);
 
+/* A folder of this process's own within a run directory that another process has taken. */
+char *dv_fresh_dir_within(const char *run_dir, unsigned attempt);
+
 #endif

@@ -1,5 +1,4 @@
 /* Cell grids, and the cells that a region of one touches. */
-#include "record/task.h"
 #include "record/writer.h"
 
 #include <sys/param.h>
@@ -23,51 +22,123 @@ struct tile_box {
     bool sticks_out;
 };
 
-static bool measure_grid(const depv_grid *grid, struct tiling *tiling)
+/* A grid with zeros past its rank, so that equal ones have equal bytes. */
+struct plain_grid {
+    uint64_t rank;
+    uint64_t cell_count;
+    uint64_t tensor_shape[MAX_DIMS];
+    uint64_t cell_shape[MAX_DIMS];
+};
+
+/* The grid that was last written for each slot of one run. */
+static struct slot_grid {
+    struct hash_key key;
+    struct plain_grid grid;
+    UT_hash_handle hh;
+} * slot_grids;
+static uint64_t run_of_slot_grids;
+
+static const char *measure_grid(const depv_grid *grid, struct tiling *tiling)
 {
-    if (!grid || grid->rank < 1 || grid->rank > MAX_DIMS)
-        return false;
-    tiling->rank = grid->rank;
-    tiling->cell_count = 1;
+    if (!grid)
+        return "the grid is NULL";
+    if (grid->rank < 1 || grid->rank > MAX_DIMS)
+        return "the grid's rank is not from 1 to 8";
+    *tiling = (struct tiling){.rank = grid->rank, .cell_count = 1};
     for (uint32_t d = 0; d < tiling->rank; d++) {
         uint64_t extent = grid->tensor_shape[d], cell = grid->cell_shape[d];
         if (!cell || (extent | cell) > INT64_MAX)
-            return false;
+            return "the grid has a cell extent of 0, or a negative extent";
         tiling->tiles[d] = extent / cell + (extent % cell != 0);
         if (tiling->tiles[d] > UINT32_MAX || (tiling->cell_count *= tiling->tiles[d]) > UINT32_MAX)
-            return false;
+            return "the grid has more than 4,294,967,295 cells";
+    }
+    return NULL;
+}
+
+static struct plain_grid plain_grid(const depv_grid *grid, const struct tiling *tiling)
+{
+    struct plain_grid plain = {grid->rank, tiling->cell_count};
+    for (uint32_t d = 0; d < grid->rank; d++) {
+        plain.tensor_shape[d] = grid->tensor_shape[d];
+        plain.cell_shape[d] = grid->cell_shape[d];
+    }
+    return plain;
+}
+
+static void forget_slot_grids(void)
+{
+    struct slot_grid *known = slot_grids;
+    HASH_CLEAR(hh, slot_grids);
+    for (struct slot_grid *next; known; known = next) {
+        next = known->hh.next;
+        free(known);
+    }
+}
+
+/* Whether the run lacks this grid for the slot. It is noted, memory permitting; if not, rows only repeat. */
+static bool note_grid(const struct run *run, struct hash_key key, const struct plain_grid *grid)
+{
+    if (run_of_slot_grids != run->number)
+        forget_slot_grids();
+    run_of_slot_grids = run->number;
+    struct slot_grid *known;
+    FIND_BY_KEY(slot_grids, key, known);
+    if (known && memcmp(&known->grid, grid, sizeof *grid) == 0)
+        return false;
+    if (known) {
+        known->grid = *grid;
+    } else if ((known = malloc(sizeof *known))) {
+        *known = (struct slot_grid){key, *grid};
+        ADD_BY_KEY(slot_grids, known);
+        if (!WAS_ADDED(known))
+            free(known);
     }
     return true;
 }
 
-static void declare_grid(int32_t slot, const depv_grid *grid, const struct tiling *tiling)
+static void write_grid(struct run *run, const struct name *name)
 {
-    struct run *run = dv_lock();
-    if (!run)
+    const struct plain_grid *grid = name->facts;
+    if (!note_grid(run, name->key, grid))
         return;
+    /* To format 1, a cellCount of 0 is an unknown one. */
+    if (!grid->cell_count)
+        dv_run_use_format_2(run);
     struct row row;
     dv_row_begin(&row, &dv_grid_file);
-    dv_row_int(&row, slot);
+    dv_row_uint(&row, name->key.id);
     dv_row_word(&row, dv_policy_words[POLICY_PARTIAL]);
     dv_row_uint(&row, 0); /* rootHash and funcKey: the grid belongs to no one function */
     dv_row_int(&row, -1);
     dv_row_uint_list(&row, grid->cell_shape, grid->rank);
-    dv_row_uint(&row, tiling->cell_count);
+    dv_row_uint(&row, grid->cell_count);
     dv_row_uint(&row, 1);
-    dv_keep_name(run, &row, (uint64_t)slot);
+    dv_run_append(run, &row);
 
     dv_row_begin(&row, &dv_shape_file);
-    dv_row_int(&row, slot);
+    dv_row_uint(&row, name->key.id);
     dv_row_uint_list(&row, grid->tensor_shape, grid->rank);
-    dv_keep_name(run, &row, (uint64_t)slot);
-    dv_unlock();
+    dv_run_append(run, &row);
+}
+
+/* `state` is dv_keep_name() for a grid that carries over to later traces, and else write_grid(). */
+static void state_grid(void (*state)(struct run *, const struct name *), int32_t slot, const depv_grid *grid,
+                       const struct tiling *tiling)
+{
+    struct plain_grid plain = plain_grid(grid, tiling);
+    struct run *run = dv_lock();
+    if (run) {
+        state(run, &(struct name){{KEY_GRID, (uint64_t)slot}, write_grid, NULL, &plain, sizeof plain});
+        dv_unlock();
+    }
 }
 
 void depv_set_slot_grid(int32_t slot, const depv_grid *grid)
 {
     struct tiling tiling;
-    if (dv_accept(slot >= 0 && measure_grid(grid, &tiling), __func__))
-        declare_grid(slot, grid, &tiling);
+    if (ACCEPT(dv_slot_fault(slot), measure_grid(grid, &tiling)))
+        state_grid(dv_keep_name, slot, grid, &tiling);
 }
 
 /* Only the tiles that the grid has: a row-major number for any other would be that of an unrelated cell. */
@@ -114,15 +185,17 @@ static void add_cell(struct cell_buffer *buffer, uint64_t cell)
     buffer->cells[buffer->count++] = (uint32_t)cell;
 }
 
-static void add_box(struct cell_buffer *buffer, const struct tiling *tiling, const struct tile_box *box, uint32_t d,
-                    uint64_t outer_index)
+/* The tiles of a box that has some, counted off like an odometer. */
+static void add_box(struct cell_buffer *buffer, const struct tiling *tiling, const struct tile_box *box)
 {
-    for (uint64_t tile = box->first[d]; tile < box->end[d]; tile++) {
-        uint64_t index = outer_index * tiling->tiles[d] + tile;
-        if (d + 1 == tiling->rank)
-            add_cell(buffer, index);
-        else
-            add_box(buffer, tiling, box, d + 1, index);
+    struct tile_box rest = *box;
+    for (uint64_t left = box->cell_count; left; left--) {
+        uint64_t cell = 0;
+        for (uint32_t d = 0; d < tiling->rank; d++)
+            cell = cell * tiling->tiles[d] + rest.first[d];
+        add_cell(buffer, cell);
+        for (uint32_t d = tiling->rank; d-- && ++rest.first[d] == box->end[d];)
+            rest.first[d] = box->first[d];
     }
 }
 
@@ -130,27 +203,26 @@ void depv_record_region(depv_task task, depv_access access, int32_t slot, const 
                         const uint64_t *shape)
 {
     struct tiling tiling;
-    bool is_valid = dv_is_valid_access(task, access) && slot >= 0 && offset && shape && measure_grid(grid, &tiling);
-    if (!dv_accept(is_valid, __func__))
+    if (!ACCEPT(dv_access_fault(task, access), dv_slot_fault(slot),
+                UNLESS(offset && shape, "the offset or the shape is NULL"), measure_grid(grid, &tiling)))
         return;
+    /* With it, the checker sees a cell that lies past the grid, and cells that were numbered on two grids. */
+    state_grid(write_grid, slot, grid, &tiling);
     struct tile_box box = {.cell_count = 1};
     find_tiles(grid, &tiling, offset, shape, &box);
-    /* The checker takes a cellCount of 0 for an unknown one, and would let the access pass. */
-    if (!dv_accept(tiling.cell_count || !box.sticks_out, __func__))
-        return;
 
     int host_errno = HOST_ERRNO;
     uint32_t local[LOCAL_CELLS];
     size_t wanted = MIN(box.cell_count + box.sticks_out, CELLS_AT_ONCE);
     uint32_t *heap = wanted > LOCAL_CELLS ? malloc(wanted * sizeof *heap) : NULL;
     struct cell_buffer buffer = {task, access, slot, heap ? heap : local, 0, heap ? wanted : LOCAL_CELLS};
-    if (box.cell_count)
-        add_box(&buffer, &tiling, &box, 0, 0);
-    if (box.sticks_out) {
-        /* The checker needs the grid to see that this cell is past it. */
-        declare_grid(slot, grid, &tiling);
+    /* "Some of these cells" does not hold for each of several rows, but does for the whole slot. */
+    if (dv_is_some(access) && box.cell_count + box.sticks_out > buffer.capacity)
+        depv_record_unknown_cells(task, access, slot);
+    else if (box.cell_count)
+        add_box(&buffer, &tiling, &box);
+    if (box.sticks_out)
         add_cell(&buffer, tiling.cell_count);
-    }
     flush(&buffer);
     free(heap);
     HOST_ERRNO = host_errno;

@@ -3,11 +3,28 @@
 #define DEPVERIFY_RECORD_HASH_H
 
 #define HASH_NONFATAL_OOM 1
+#include <stdint.h>
 #include <uthash.h>
+
+enum key_kind {
+    KEY_SLOT,
+    KEY_GRID,
+    KEY_FUNCTION,
+    KEY_SIGNAL,
+    KEY_RANGE,
+    KEY_ADDRESS,
+    KEY_STREAM,
+    KEY_DEFAULT_STREAM, /* the id is the device */
+    KEY_THREAD_STREAM,  /* the id is thread << 32 | device */
+    KEY_EVENT,
+    KEY_CHANNEL,
+    KEY_DEVICE,
+    KEY_THREAD,
+};
 
 /* An id and what it is the id of. */
 struct hash_key {
-    uint64_t kind;
+    uint64_t kind; /* enum key_kind */
     uint64_t id;
 };
 

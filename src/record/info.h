@@ -2,20 +2,29 @@
 #ifndef DEPVERIFY_RECORD_INFO_H
 #define DEPVERIFY_RECORD_INFO_H
 
+#include "format/trace_files.h"
 #include "record/system.h"
 
+/* What the process has said of all its traces. */
+extern struct settings {
+    const char *vocabulary; /* NULL until it is set */
+    bool is_order_first;
+} dv_settings __attribute__((visibility("hidden")));
+
+enum { FIRST_DROP_BYTES = 200 };
+
 struct tally {
+    bool is_format_2;
     uint64_t dropped_rows;
-    uint64_t cell_rows;
-    uint64_t memory_rows;
-    uint64_t edge_rows;
+    const char *first_drop;         /* may be NULL */
+    uint64_t rows[MAX_TRACE_FILES]; /* by place in dv_trace_files */
 };
 
 /* All zeros before it is created. */
 struct info {
     struct own_file file;
     bool says_closed;
-    bool has_row_counts;
+    size_t size;
     struct timespec released_at; /* its time stamp when this process last let go of it */
 };
 

@@ -1,5 +1,7 @@
 #include "record/log.h"
 
+#include "record/mutex.h"
+
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -90,6 +92,7 @@ static int write_blank_lines(struct log *log, size_t size)
 
 int dv_log_grow(struct log *log, uint64_t needed)
 {
+    dv_begin_slow_work();
     struct stat status;
     int error = dv_file_acquire(&log->file, &status);
     if (!error && (uint64_t)status.st_size != log->capacity)
@@ -108,12 +111,23 @@ int dv_log_grow(struct log *log, uint64_t needed)
         map_window(log);
     if (log->window && (error || !fault_in(log, old_capacity)))
         unmap_window(log);
+    dv_end_slow_work();
+    return error;
+}
+
+static int trim(struct log *log)
+{
+    unmap_window(log);
+    int error = dv_file_shorten(&log->file, log->size);
+    if (!error)
+        log->capacity = log->size;
     return error;
 }
 
 int dv_log_write_unmapped(struct log *log, const char *row, size_t size)
 {
     const size_t head = sizeof dv_torn_mark;
+    dv_begin_slow_work();
     struct stat status;
     int error = dv_file_acquire(&log->file, &status);
     if (!error)
@@ -123,17 +137,14 @@ int dv_log_write_unmapped(struct log *log, const char *row, size_t size)
     if (!error)
         error = dv_file_write_all(&log->file, log->size, row, head);
     if (error)
-        dv_log_trim(log);
+        trim(log);
+    dv_end_slow_work();
     return error;
 }
 
-int dv_log_trim(struct log *log)
+int dv_log_finish(struct log *log)
 {
-    unmap_window(log);
-    int error = dv_file_shorten(&log->file, log->size);
-    if (!error)
-        log->capacity = log->size;
-    return error;
+    return trim(log) ?: dv_file_finish(&log->file);
 }
 
 void dv_log_release(struct log *log)

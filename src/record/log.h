@@ -32,8 +32,8 @@ struct log {
 /* Every int result here is 0 or an errno value. */
 int dv_log_create(struct log *log, const char *folder, const char *name, const char *header, size_t size);
 
-/* Cuts off the empty lines. Rows may still follow. */
-int dv_log_trim(struct log *log);
+/* Cuts off the empty lines and closes the file. Rows may still follow. */
+int dv_log_finish(struct log *log);
 
 /* Gives back the mapping and the descriptor without touching the file. */
 void dv_log_release(struct log *log);

@@ -32,7 +32,7 @@ uint64_t dv_range_holding(uint64_t begin, uint64_t end)
 
 static void retire(struct range *range)
 {
-    dv_forget_name(&dv_range_file, range->id);
+    dv_forget_name((struct hash_key){KEY_RANGE, range->id});
     tdelete(range, &live_ranges, compare_or_overlap);
     free(range);
 }
@@ -53,23 +53,28 @@ static uint64_t add_range(uint64_t begin, uint64_t end)
     return 0;
 }
 
+static void write_name(struct run *run, const struct name *name)
+{
+    const struct range *range = name->facts;
+    struct row row;
+    dv_row_begin(&row, &dv_range_file);
+    dv_row_uint(&row, range->id);
+    dv_row_unrounded(&row, range->begin);
+    dv_row_unrounded(&row, range->end);
+    dv_row_text(&row, name->text);
+    dv_run_append(run, &row);
+}
+
 void depv_name_range(uint64_t begin, uint64_t end, const char *name)
 {
-    struct run *run = dv_accept(begin <= end, __func__) && begin < end ? dv_lock() : NULL;
+    struct run *run = ACCEPT(dv_range_fault(begin, end)) && begin < end ? dv_lock() : NULL;
     if (!run)
         return;
-    uint64_t id = add_range(begin, end);
-    if (id) {
-        struct row row;
-        dv_row_begin(&row, &dv_range_file);
-        dv_row_uint(&row, id);
-        dv_row_uint(&row, begin);
-        dv_row_uint(&row, end);
-        dv_row_text(&row, name);
-        dv_keep_name(run, &row, id);
-    } else {
-        dv_run_drop(run, 1, ENOMEM, __func__);
-    }
+    struct range range = {begin, end, add_range(begin, end)};
+    if (range.id)
+        dv_keep_name(run, &(struct name){{KEY_RANGE, range.id}, write_name, name, &range, sizeof range});
+    else
+        dv_run_drop(run, 1, (struct loss){ENOMEM, __func__});
     dv_unlock();
 }
 

@@ -120,9 +120,35 @@ static inline void dv_row_flag(struct row *row, bool flag)
     dv_row_letter(row, flag ? '1' : '0');
 }
 
+static inline void dv_row_empty(struct row *row, size_t field_count)
+{
+    char *at = dv_field_begin(row, field_count);
+    if (at)
+        row->end = (char *)memset(at, ',', field_count) + field_count;
+}
+
+/* A number from 1 up, or an empty field for 0. */
+static inline void dv_row_id(struct row *row, uint64_t id)
+{
+    if (id)
+        dv_row_uint(row, id);
+    else
+        dv_row_empty(row, 1);
+}
+
+void dv_row_hex(struct row *row, uint64_t value);
+
+/* In hex if it has more digits than a spreadsheet keeps. */
+static inline void dv_row_unrounded(struct row *row, uint64_t value)
+{
+    if (__builtin_expect(value < UINT64_C(1000000000000000), 1))
+        dv_row_uint(row, value);
+    else
+        dv_row_hex(row, value);
+}
+
 /* Any text, quoted and guarded against spreadsheets. NULL is the empty text. */
 void dv_row_text(struct row *row, const char *text);
-void dv_row_hex(struct row *row, uint64_t value);
 void dv_row_real(struct row *row, double value);
 void dv_row_uint_list(struct row *row, const uint64_t *values, size_t count);
 void dv_row_int_list(struct row *row, const int64_t *values, size_t count);
@@ -139,6 +165,9 @@ static inline size_t dv_row_finish(struct row *row)
     memset(row->end, '\n', LOG_STEP);
     return (size_t)(row->end - row->start);
 }
+
+/* For libdepverify-ops alone, whose copy of each format has another address: takes a row of dv_op_files[table]. */
+__attribute__((visibility("default"))) void depv_write_operator_row_(size_t table, struct row *row);
 
 void dv_row_free_heap(struct row *row);
 

@@ -1,29 +1,21 @@
 #include "record/run.h"
 
+#include "format/folders.h"
+#include "record/fresh_dir.h"
 #include "record/links.h"
+#include "record/mutex.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
-#include <strings.h>
 #include <unistd.h>
 #include <utlist.h>
 
-struct run_file {
-    const struct file_format *format;
-    struct run_file *next;
-    uint64_t rows;
-    bool is_lost;
-    struct log log;
-};
-
-static const struct file_format *const trace_files[] = {
-    &dv_info_file,     &dv_cell_file,
-    &dv_edge_file,     &dv_memory_file,
-    &dv_slot_file,     &dv_grid_file,
-    &dv_instance_file, &dv_function_file,
-    &dv_shape_file,    &dv_launch_file,
-    &dv_label_file,    &dv_range_file,
-    &dv_static_file,   NULL,
+enum {
+    MOST_COMPLAINTS = 16,
+    MOST_MOVES = 100,
+    /* Past this many streams and events of traces that rest, those of the oldest traces are forgotten. */
+    MOST_RESTING_HANDLES = 16384,
 };
 
 static struct run *runs_by_path;
@@ -31,13 +23,14 @@ static struct run *runs_by_path;
 /* A thread may still refer to a run that can no longer be continued, so it is kept. */
 static struct run *disowned_runs;
 
-bool dv_is_trace_file(const char *name)
-{
-    const struct file_format *const *file = trace_files;
-    while (*file && strcasecmp((*file)->name, name) != 0)
-        file++;
-    return *file != NULL;
-}
+static struct run *resting_runs;
+static size_t resting_handles;
+
+static struct {
+    uint64_t run_number;
+    size_t count;
+    struct loss losses[MOST_COMPLAINTS];
+} complaints;
 
 static int refuse_if_present(const char *folder, const char *name)
 {
@@ -51,8 +44,8 @@ static int refuse_other_trace(const struct run *run)
 {
     int error = refuse_if_present(run->path, dv_topo_file.name);
     if (access(run->dump_folder, F_OK) == 0)
-        for (const struct file_format *const *file = trace_files; *file && !error; file++)
-            error = refuse_if_present(run->dump_folder, (*file)->name);
+        for (const struct trace_file *file = dv_trace_files; file->format && !error; file++)
+            error = refuse_if_present(run->dump_folder, file->format->name);
     return error;
 }
 
@@ -76,7 +69,7 @@ static int add_run(char *path, struct run **added)
     char *dump_folder = dv_path_join(path, DUMP_FOLDER);
     int error = ENOMEM;
     if (run && dump_folder) {
-        *run = (struct run){.number = ++run_count, .path = path, .dump_folder = dump_folder};
+        *run = (struct run){.number = ++run_count, .chosen_path = path, .path = path, .dump_folder = dump_folder};
         error = refuse_other_trace(run);
     }
     if (!error) {
@@ -101,7 +94,7 @@ static bool can_continue(const struct run *run, bool is_current)
     return is_current ? dv_file_is_in_place(&run->info.file, &status) : dv_info_is_untouched(&run->info);
 }
 
-int dv_run_find(const char *directory, const struct run *current, struct run **run)
+static int find_run(const char *directory, const struct run *current, struct run **run)
 {
     char *path = dv_path_resolve(directory);
     if (!path)
@@ -119,67 +112,139 @@ int dv_run_find(const char *directory, const struct run *current, struct run **r
     return error;
 }
 
-static struct run_file *find_file(const struct run *run, const struct file_format *format)
+int dv_run_find(const char *directory, const struct run *current, struct run **run)
 {
-    struct run_file *file;
-    LL_SEARCH_SCALAR(run->files, file, format, format);
-    return file;
+    dv_begin_slow_work();
+    int error = find_run(directory, current, run);
+    dv_end_slow_work();
+    return error;
 }
 
-static uint64_t rows_in(const struct run *run, const struct file_format *format)
+static void stop_resting(struct run *run)
 {
-    const struct run_file *file = find_file(run, format);
-    return file ? file->rows : 0;
-}
-
-static void note_error(struct run *run, int error, const char *what)
-{
-    if (run->first_error)
+    if (!run->resting_handles)
         return;
-    run->first_error = error;
-    char cause[128];
-    dv_complain("depverify: dropped %s: %s; the trace in %s is incomplete", what,
-                strerror_r(error, cause, sizeof cause), run->path);
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a listed run has a prev */
+    DL_DELETE(resting_runs, run);
+    resting_handles -= run->resting_handles;
+    run->resting_handles = 0;
 }
 
-/* The rows are worth having without the link, so only the folder can fail. */
-static int make_directory(struct run *run)
+static void start_resting(struct run *run)
 {
-    int error = refuse_other_trace(run);
-    if (!error)
-        error = dv_make_folder(run->dump_folder);
-    int link_error = error ? 0 : dv_links_add(run->path);
-    if (link_error) {
-        dv_links_report_loss();
-        run->dropped_rows++;
-        note_error(run, link_error, "the link for 'depverify run'");
+    run->resting_handles = HASH_COUNT(run->order.handles);
+    if (!run->resting_handles)
+        return;
+    DL_APPEND(resting_runs, run);
+    resting_handles += run->resting_handles;
+}
+
+void dv_run_resume(struct run *run)
+{
+    run->first_error = 0;
+    complaints.count = 0;
+    stop_resting(run);
+    while (resting_handles > MOST_RESTING_HANDLES && resting_runs->next) {
+        dv_forget_order(&resting_runs->order);
+        stop_resting(resting_runs);
     }
-    return error;
 }
 
-__attribute__((cold)) static int write_info(struct run *run, bool closed)
+bool dv_run_is_news(const struct run *run, struct loss loss)
 {
-    int error = run->info.file.path ? 0 : make_directory(run);
-    struct tally tally = {run->dropped_rows, rows_in(run, &dv_cell_file), rows_in(run, &dv_memory_file),
-                          rows_in(run, &dv_edge_file)};
-    if (!error)
-        error = dv_info_write(&run->info, run->dump_folder, closed, &tally);
-    if (!run->info.file.path)
-        dv_links_report_loss();
-    run->is_recording = !error && !closed;
-    run->needs_seal = !closed;
-    return error;
+    if (complaints.run_number != run->number)
+        complaints.count = 0;
+    complaints.run_number = run->number;
+    for (const struct loss *old = complaints.losses; old < complaints.losses + complaints.count; old++)
+        if (old->error == loss.error && old->cause == loss.cause && (old->what == loss.what || !loss.cause))
+            return false;
+    if (complaints.count == MOST_COMPLAINTS)
+        return false;
+    complaints.losses[complaints.count++] = loss;
+    return true;
 }
 
-void dv_run_drop(struct run *run, uint64_t rows, int error, const char *what)
+static void note_loss(struct run *run, uint64_t rows, struct loss loss)
 {
     run->dropped_rows += rows;
-    write_info(run, false);
-    note_error(run, error, what);
+    run->first_error = run->first_error ?: loss.error;
+    if (!dv_run_is_news(run, loss))
+        return;
+    char words[128], text[FIRST_DROP_BYTES];
+    snprintf(text, sizeof text, "%s: %s", loss.what, loss.cause ?: strerror_r(loss.error, words, sizeof words));
+    dv_complain("depverify: dropped %s; the trace in %s is incomplete", text, run->path);
+    if (!run->first_drop)
+        run->first_drop = strdup(text);
 }
 
-__attribute__((cold, noinline)) static int create_file(struct run *run, const struct file_format *format,
-                                                       struct run_file **created)
+static int write_tally(struct run *run, bool closed)
+{
+    struct tally tally = {run->is_format_2, run->dropped_rows, run->first_drop};
+    for (const struct run_file *file = run->files; file; file = file->next)
+        if (file->kind)
+            tally.rows[file->kind - dv_trace_files] = file->rows;
+    return dv_info_write(&run->info, run->dump_folder, closed, &tally);
+}
+
+static int move_within(struct run *run, unsigned attempt)
+{
+    char *path = dv_fresh_dir_within(run->chosen_path, attempt);
+    char *dump_folder = path ? dv_path_join(path, DUMP_FOLDER) : NULL;
+    if (!dump_folder) {
+        free(path);
+        return ENOMEM;
+    }
+    if (run->path != run->chosen_path)
+        free(run->path);
+    free(run->dump_folder);
+    run->path = path;
+    run->dump_folder = dump_folder;
+    return 0;
+}
+
+/* Whoever creates trace_info.csv has the directory. */
+static int try_to_claim(struct run *run)
+{
+    return refuse_other_trace(run) ?: dv_make_folders(run->dump_folder) ?: write_tally(run, false);
+}
+
+static int claim_directory(struct run *run)
+{
+    int error = try_to_claim(run);
+    for (unsigned attempt = 1; error == EEXIST && attempt <= MOST_MOVES; attempt++)
+        error = move_within(run, attempt) ?: try_to_claim(run);
+    /* The rows are worth having without the link. */
+    int link_error = run->info.file.path ? dv_links_add(run->path) : 0;
+    if (link_error)
+        note_loss(run, 1, (struct loss){link_error, "the link for 'depverify run'"});
+    if (link_error || !run->info.file.path)
+        dv_links_report_loss();
+    return error;
+}
+
+static int write_info(struct run *run, bool closed)
+{
+    dv_begin_slow_work();
+    int error = (run->info.file.path ? 0 : claim_directory(run)) ?: write_tally(run, closed);
+    run->is_recording = !error && !closed;
+    run->needs_seal = !closed;
+    dv_end_slow_work();
+    return error;
+}
+
+void dv_run_restate(struct run *run)
+{
+    if (run->info.file.path)
+        write_info(run, false);
+}
+
+void dv_run_drop(struct run *run, uint64_t rows, struct loss loss)
+{
+    note_loss(run, rows, loss);
+    write_info(run, false);
+}
+
+static int create_file(struct run *run, const struct file_format *format, const struct trace_file *kind)
 {
     /* In a folder that was deleted and made again, rows would have nothing to say that others are lost. */
     struct stat status;
@@ -191,52 +256,70 @@ __attribute__((cold, noinline)) static int create_file(struct run *run, const st
     struct row header;
     dv_row_header(&header, format);
     size_t size = dv_row_finish(&header);
-    int error =
-        header.error ? header.error : dv_log_create(&file->log, run->dump_folder, format->name, header.start, size);
+    int error = header.error ?: dv_log_create(&file->log, run->dump_folder, format->name, header.start, size);
     dv_row_free(&header);
     if (error) {
         free(file);
         return error;
     }
     file->format = format;
+    file->kind = kind;
     LL_PREPEND(run->files, file);
-    *created = file;
     return 0;
 }
 
-void dv_run_append(struct run *run, const struct file_format *format, const char *row, size_t size)
+struct run_file *dv_run_prepare(struct run *run, const struct row *row)
 {
-    struct run_file *file = find_file(run, format);
-    int error = run->is_recording ? 0 : write_info(run, false);
-    if (!error && !file)
-        error = create_file(run, format, &file);
-    if (!error)
-        error = dv_log_append(&file->log, row, size);
+    struct run_file *file;
+    LL_SEARCH_SCALAR(run->files, file, format, row->file);
+    const struct trace_file *kind = dv_trace_file_named(row->file->name);
+    if (kind && kind->first_format > FIRST_FORMAT)
+        dv_run_use_format_2(run);
+    dv_begin_slow_work();
+    int error = row->error ?: run->is_recording ? 0 : write_info(run, false);
+    if (!error && !file && !(error = create_file(run, row->file, kind)))
+        file = run->files;
     if (error)
-        dv_run_drop(run, 1, error, format->name);
-    else
-        file->rows++;
+        dv_run_drop(run, 1, (struct loss){error, row->file->name, error == E2BIG ? "a row is past 256 MiB" : NULL});
+    dv_end_slow_work();
+    return error ? NULL : file;
+}
+
+static void seal_file(struct run *run, struct run_file *file)
+{
+    if (file->rows == file->sealed_rows && file->log.size == file->log.capacity)
+        return;
+    file->sealed_rows = file->rows;
+    int error = dv_log_finish(&file->log);
+    if (error && !file->is_lost) {
+        file->is_lost = true;
+        note_loss(run, file->rows, (struct loss){error, file->format->name});
+    }
 }
 
 void dv_run_seal(struct run *run)
 {
     if (!run->needs_seal)
         return;
-    for (struct run_file *file = run->files; file; file = file->next) {
-        int error = dv_log_trim(&file->log);
-        if (error && !file->is_lost) {
-            file->is_lost = true;
-            dv_run_drop(run, file->rows, error, file->format->name);
-        }
-    }
+    dv_begin_slow_work();
+    for (struct run_file *file = run->files; file; file = file->next)
+        seal_file(run, file);
     int error = write_info(run, true);
-    if (error)
-        note_error(run, error, dv_info_file.name);
+    if (error) {
+        note_loss(run, 0, (struct loss){error, dv_info_file.name});
+    } else if ((error = dv_file_finish(&run->info.file))) {
+        note_loss(run, 1, (struct loss){error, dv_info_file.name});
+        write_info(run, true);
+    }
+    dv_end_slow_work();
 }
 
 void dv_run_release(struct run *run)
 {
+    dv_begin_slow_work();
     for (struct run_file *file = run->files; file; file = file->next)
         dv_log_release(&file->log);
     dv_info_release(&run->info);
+    dv_end_slow_work();
+    start_resting(run);
 }

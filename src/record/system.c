@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/magic.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
@@ -10,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 /* A thread that is cancelled in a system call would keep the writer's lock for ever. */
@@ -48,11 +50,12 @@ static void lower_shield(struct shield *shield, bool was_signalled)
     allow_cancel(shield->cancel_before);
 }
 
-static void close_descriptor(int descriptor)
+static int close_descriptor(int descriptor)
 {
     int cancel = forbid_cancel();
-    close(descriptor);
+    int error = close(descriptor) == 0 || errno == EINTR ? 0 : errno;
     allow_cancel(cancel);
+    return error;
 }
 
 static int open_descriptor(struct own_file *file, int flags)
@@ -153,6 +156,43 @@ int dv_file_shorten(struct own_file *file, uint64_t size)
     return (held ? ftruncate(file->descriptor, (off_t)size) : truncate(file->path, (off_t)size)) == 0 ? 0 : errno;
 }
 
+/* These find room for a page when it is written, and not when it is written back. */
+static bool is_on_local_disk(int descriptor)
+{
+    static const uint32_t local[] = {EXT4_SUPER_MAGIC, 0x58465342 /* XFS */, BTRFS_SUPER_MAGIC,    0x2FC12FC1 /* ZFS */,
+                                     F2FS_SUPER_MAGIC, TMPFS_MAGIC,          OVERLAYFS_SUPER_MAGIC};
+    struct statfs system;
+    bool is_known = fstatfs(descriptor, &system) == 0;
+    for (size_t i = 0; is_known && i < sizeof local / sizeof *local; i++)
+        if ((uint32_t)system.f_type == local[i])
+            return true;
+    return false;
+}
+
+/* A local disk is only asked for the errors so far: to wait for it would cost more than all the recording. */
+static int write_back_error(int descriptor)
+{
+    int cancel = forbid_cancel();
+    int result = is_on_local_disk(descriptor) ? sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WAIT_BEFORE)
+                                              : fdatasync(descriptor);
+    bool is_lost = result != 0 && (errno == EIO || errno == ENOSPC || errno == EDQUOT || errno == ESTALE);
+    int error = is_lost ? errno : 0;
+    allow_cancel(cancel);
+    return error;
+}
+
+int dv_file_finish(struct own_file *file)
+{
+    struct stat status;
+    int error = dv_file_acquire(file, &status);
+    if (error)
+        return error;
+    error = write_back_error(file->descriptor);
+    int close_error = close_descriptor(file->descriptor);
+    file->descriptor = -1;
+    return error ?: close_error;
+}
+
 void dv_file_release(struct own_file *file)
 {
     struct stat status;
@@ -207,23 +247,6 @@ char *dv_path_resolve(const char *path)
     free(names);
     errno = error;
     return resolved;
-}
-
-static int make_last_folder(const char *path)
-{
-    return mkdir(path, 0777) == 0 || errno == EEXIST ? 0 : errno;
-}
-
-int dv_make_folder(char *path)
-{
-    int error = make_last_folder(path);
-    char *slash = strrchr(path, '/');
-    if (error != ENOENT || !slash || slash == path)
-        return error;
-    *slash = '\0';
-    error = dv_make_folder(path);
-    *slash = '/';
-    return error ? error : make_last_folder(path);
 }
 
 void dv_complain(const char *format, ...)

@@ -40,6 +40,10 @@ void dv_file_preallocate(const struct own_file *file, uint64_t offset, size_t si
 /* Needs no free descriptor and no free space. */
 int dv_file_shorten(struct own_file *file, uint64_t size);
 
+/* Releases the file, and reports a write that failed after it had seemed to succeed, as on a file server's full disk.
+ */
+int dv_file_finish(struct own_file *file);
+
 void dv_file_release(struct own_file *file);
 
 /* Releases the file and frees its path; the file itself stays. */
@@ -50,9 +54,6 @@ char *dv_path_join(const char *folder, const char *name);
 
 /* The one absolute spelling of a path that may not exist yet, for the caller to free; NULL with errno set. */
 char *dv_path_resolve(const char *path);
-
-/* Creates the missing parents too. */
-int dv_make_folder(char *path);
 
 /* A line on stderr, unless that would block. */
 void dv_complain(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -1,4 +1,5 @@
 /* A runtime's own tables. */
+#include "format/op_format.h"
 #include "record/writer.h"
 
 #include <limits.h>
@@ -19,7 +20,7 @@ static bool is_safe_file_name(const char *name)
 {
     size_t length = strspn(name, LETTERS "0123456789_-.");
     return !name[length] && length > strlen(".csv") && length <= NAME_MAX && strchr(LETTERS, name[0]) &&
-           strcmp(name + length - strlen(".csv"), ".csv") == 0 && !dv_is_trace_file(name);
+           strcmp(name + length - strlen(".csv"), ".csv") == 0;
 }
 
 static bool is_valid_table(const depv_table *table)
@@ -50,31 +51,39 @@ static struct table *copy_table(const depv_table *given)
     return table;
 }
 
-static bool has_columns_of(const struct table *table, const depv_table *given)
+static bool has_columns_of(const struct file_format *format, const depv_table *given)
 {
-    if (table->format.column_count != given->column_count)
+    if (format->column_count != given->column_count)
         return false;
     for (size_t i = 0; i < given->column_count; i++)
-        if (strcmp(table->columns[i], given->columns[i]) != 0)
+        if (strcmp(format->columns[i], given->columns[i]) != 0)
             return false;
     return true;
 }
 
-static int find_format(const depv_table *given, const struct file_format **format)
+static struct loss find_format(const depv_table *given, const struct file_format **format)
 {
     struct table *table = tables;
     while (table && strcmp(table->format.name, given->file_name) != 0)
         table = table->next;
-    if (table ? !has_columns_of(table, given) : !is_safe_file_name(given->file_name))
-        return EINVAL;
+    const struct trace_file *known = table ? NULL : dv_trace_file_named(given->file_name);
+    if (known) {
+        *format = known->format;
+        bool is_allowed = known->writer == WRITTEN_BY_OPERATORS && has_columns_of(known->format, given);
+        return (struct loss){is_allowed ? 0 : EINVAL, .cause = "the file name is one of the trace's own"};
+    }
+    if (table && !has_columns_of(&table->format, given))
+        return (struct loss){EINVAL, .cause = "an earlier row gave this file other columns"};
+    if (!table && !is_safe_file_name(given->file_name))
+        return (struct loss){EINVAL, .cause = "the file name is not a plain one that ends in .csv"};
     if (!table) {
         table = copy_table(given);
         if (!table)
-            return ENOMEM;
+            return (struct loss){ENOMEM};
         LL_PREPEND(tables, table);
     }
     *format = &table->format;
-    return 0;
+    return (struct loss){0};
 }
 
 static void add_field(struct row *row, const depv_field *field, bool is_alone)
@@ -110,7 +119,7 @@ static void add_field(struct row *row, const depv_field *field, bool is_alone)
 
 void depv_record_row(const depv_table *table, const depv_field *fields)
 {
-    if (!dv_accept(is_valid_table(table) && fields, __func__))
+    if (!ACCEPT(UNLESS(is_valid_table(table) && fields, "the table, its name, a column or the fields are NULL")))
         return;
     struct row row;
     dv_row_begin(&row, NULL);
@@ -120,12 +129,20 @@ void depv_record_row(const depv_table *table, const depv_field *fields)
     struct run *run = dv_lock_for(&row);
     if (!run)
         return;
-    int error = find_format(table, &row.file);
-    if (error) {
-        dv_run_drop(run, 1, error, __func__);
+    struct loss loss = row.error == EINVAL ? (struct loss){EINVAL, .cause = "a field has no valid kind, or a NULL list"}
+                                           : find_format(table, &row.file);
+    if (loss.error) {
+        loss.what = __func__;
+        dv_run_drop(run, 1, loss);
         dv_row_free(&row);
     } else {
         dv_append(run, &row);
     }
     dv_unlock();
+}
+
+void depv_write_operator_row_(size_t table, struct row *row)
+{
+    row->file = dv_op_files[table];
+    dv_write(row);
 }

@@ -8,6 +8,8 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 enum mode { MODE_OFF, MODE_ON, MODE_UNDECIDED };
 
@@ -24,6 +26,7 @@ static atomic_int untold_error;
 static THREAD_LOCAL struct {
     volatile bool is_inside; /* so that a signal handler does not wait for a lock that its own thread holds */
     bool locked_for_fork;
+    pid_t id;
     int host_errno;
     volatile int *errno_address; /* asking libc for it is a call */
 } thread;
@@ -52,16 +55,31 @@ __attribute__((cold, noinline)) static void read_environment(void)
     set_mode(is_on ? MODE_ON : MODE_OFF);
 }
 
+__attribute__((cold, noinline)) static void meet_thread(void)
+{
+    thread.errno_address = &HOST_ERRNO;
+    thread.id = (pid_t)syscall(SYS_gettid);
+}
+
+static inline void step_out(void)
+{
+    *thread.errno_address = thread.host_errno;
+    thread.is_inside = false;
+}
+
+/* False if a signal handler has interrupted a call: in this thread, or in another that it keeps from returning. */
 static inline bool enter(void)
 {
     if (thread.is_inside)
         return false;
     thread.is_inside = true;
     if (__builtin_expect(!thread.errno_address, 0))
-        thread.errno_address = &HOST_ERRNO;
+        meet_thread();
     thread.host_errno = *thread.errno_address;
-    dv_mutex_lock(&mutex);
-    return true;
+    if (dv_mutex_lock(&mutex, thread.id))
+        return true;
+    step_out();
+    return false;
 }
 
 static inline bool enter_decided(void)
@@ -76,8 +94,7 @@ static inline bool enter_decided(void)
 static void leave(void)
 {
     dv_mutex_unlock(&mutex);
-    *thread.errno_address = thread.host_errno;
-    thread.is_inside = false;
+    step_out();
 }
 
 static void drop_untold(int error)
@@ -105,10 +122,12 @@ static int seal(void)
     }
     if (!current)
         return 0;
-    if (untold)
-        dv_run_drop(current, untold, untold_error, "a call");
-    if (current->needs_seal && dv_run_lacks_names(current))
-        dv_carry_names(current);
+    if (untold) {
+        const char *cause = untold_error == EDEADLK ? "a signal handler had interrupted another call" : NULL;
+        dv_run_drop(current, untold, (struct loss){untold_error, "a call", cause});
+    }
+    if (current->needs_seal && dv_run_is_behind(current))
+        dv_carry_over(current);
     dv_run_seal(current);
     return current->first_error;
 }
@@ -154,11 +173,11 @@ void dv_write(struct row *row)
     }
 }
 
-void dv_drop(int error, const char *call)
+void dv_drop_invalid(const char *call, const char *fault)
 {
     struct run *run = dv_lock();
     if (run) {
-        dv_run_drop(run, 1, error, call);
+        dv_run_drop(run, 1, (struct loss){EINVAL, call, fault});
         dv_unlock();
     }
 }
@@ -178,11 +197,18 @@ int depv_open(const char *run_dir)
         return EDEADLK;
     struct run *run = NULL;
     int error = dv_run_find(run_dir, current, &run);
+    if (error) {
+        char text[128];
+        dv_complain("depverify: cannot record into %s: %s", run_dir,
+                    error == EEXIST
+                        ? "it already holds the trace of another process; delete that or name a new directory"
+                        : strerror_r(error, text, sizeof text));
+    }
     if (!error && run != current) {
         seal();
         let_go_of_current();
         current = run;
-        current->first_error = 0;
+        dv_run_resume(run);
         set_mode(MODE_ON);
     }
     leave();
@@ -215,14 +241,19 @@ int depv_run_dir(char *path, size_t size)
 static void before_fork(void)
 {
     thread.locked_for_fork = enter();
-    if (thread.locked_for_fork && mode() == MODE_ON)
+    if (!thread.locked_for_fork)
+        return;
+    dv_begin_slow_work();
+    if (mode() == MODE_ON)
         dv_fresh_dir_note_time();
 }
 
 static void after_fork_in_parent(void)
 {
-    if (thread.locked_for_fork)
-        leave();
+    if (!thread.locked_for_fork)
+        return;
+    dv_end_slow_work();
+    leave();
 }
 
 static void after_fork_in_child(void)
@@ -233,7 +264,10 @@ static void after_fork_in_child(void)
         dv_fresh_dir_default_beside(current->path);
     let_go_of_current();
     dv_run_disown_all();
+    dv_carry_into_child();
     untold_drops = 0;
+    meet_thread();
+    dv_end_slow_work();
     leave();
 }
 

@@ -5,6 +5,7 @@
 #include "depverify/depverify.h"
 #include "record/carry.h"
 #include "record/run.h"
+#include "record/task.h"
 
 #include <errno.h>
 
@@ -27,28 +28,25 @@ static inline struct run *dv_lock_for(struct row *row)
 /* Finishes a row, appends it and frees it; the lock is held. */
 static inline void dv_append(struct run *run, struct row *row)
 {
-    if (dv_run_lacks_names(run))
-        dv_carry_names(run);
-    size_t size = dv_row_finish(row);
-    if (row->error)
-        dv_run_drop(run, 1, row->error, row->file->name);
-    else
-        dv_run_append(run, row->file, row->start, size);
-    dv_row_free(row);
+    if (dv_run_is_behind(run))
+        dv_carry_over(run);
+    dv_run_append(run, row);
 }
 
 /* The same for a caller that does not hold the lock. */
 void dv_write(struct row *row);
 
 /* Counts a call as dropped; the lock is not held. */
-void dv_drop(int error, const char *call);
+void dv_drop_invalid(const char *call, const char *fault) __attribute__((cold));
 
-/* Whether a call is to be recorded: verify mode is on and its arguments are valid. If they are not, it is dropped. */
-static inline bool dv_accept(bool is_valid, const char *call)
+/* Whether a call is to be recorded: verify mode is on and it has no fault. One with a fault is dropped. */
+static inline bool dv_accept(const char *fault, const char *call)
 {
-    if (!is_valid)
-        dv_drop(EINVAL, call);
-    return is_valid && __atomic_load_n(&depv_maybe_on, __ATOMIC_RELAXED);
+    if (fault)
+        dv_drop_invalid(call, fault);
+    return !fault && __atomic_load_n(&depv_maybe_on, __ATOMIC_RELAXED);
 }
+
+#define ACCEPT(...) dv_accept(FIRST_FAULT(__VA_ARGS__), __func__)
 
 #endif

@@ -1,5 +1,6 @@
 #include "ops/dump/paths.h"
 
+#include "format/folders.h"
 #include "ops/dump/session.h"
 #include "record/system.h"
 
@@ -27,7 +28,7 @@ static int make_step_folder(const struct execution *execution, char folder[PATH_
     if (op->model)
         sprintf(model, "/%s/%" PRIu32 "/%" PRIu64, harmless(op->model->name, part), op->model->id, execution->step);
     int length = snprintf(folder, PATH_MAX, "%s/%" PRIu32 "%s", execution->session->folder, op->ids.device, model);
-    return length < PATH_MAX ? dv_make_folder(folder) : ENAMETOOLONG;
+    return length < PATH_MAX ? dv_make_folders(folder) : ENAMETOOLONG;
 }
 
 int dv_tensor_path(const struct execution *execution, const char *name, struct position position,
