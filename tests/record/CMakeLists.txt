@@ -11,6 +11,8 @@ add_c_test(test_record_memory LIBRARIES record_inspect LABELS plain)
 
 add_executable(record_player player.c)
 target_link_libraries(record_player PRIVATE depverify::depverify Threads::Threads)
+add_executable(record_every_file every_file.c)
+target_link_libraries(record_every_file PRIVATE depverify::depverify)
 add_python_test(test_scenarios)
 add_python_test(test_stream_model)
 add_python_test(test_recorded_verdicts)

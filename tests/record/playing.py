@@ -6,7 +6,10 @@ from pathlib import Path
 from harness import BUILD
 
 PLAYER = BUILD / "tests" / "record_player"
-READ, WRITE, ATOMIC = range(3)
+READ, WRITE, ATOMIC, READ_SOME, WRITE_SOME, ATOMIC_SOME = range(6)
+HOLDS_DATA, GUARDED = 1, 2
+GAP_ACCESSES, GAP_ORDER = range(2)
+STREAM_PER_THREAD = (1 << 64) - 2
 INPUT, OUTPUT, INOUT, INTERNAL = range(4)
 OP_BITS = 16
 
