@@ -1,6 +1,6 @@
 /* Turns the text of one field into its column's value. */
-#ifndef DEPVERIFY_TRACE_CSV_FIELD_H
-#define DEPVERIFY_TRACE_CSV_FIELD_H
+#ifndef DEPVERIFY_CSV_CSV_FIELD_H
+#define DEPVERIFY_CSV_CSV_FIELD_H
 
 #include "base/text.h"
 #include "csv/csv_reader.h"

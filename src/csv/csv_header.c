@@ -72,6 +72,8 @@ static void take_field(void *bytes, size_t length, void *context)
             search->header.whole_row_fields = arrlenu(search->header.field_columns) + 1;
     }
     arrput(search->header.field_columns, column);
+    if (search->job->take_header)
+        arrput(search->header.names, mem_printf("%s", length ? (char *)bytes : ""));
     search->filled_fields += length > 0;
     search->numeric_fields += length > 0 && strspn(bytes, "0123456789") == length;
 }
@@ -105,6 +107,7 @@ static void pass_over_row(struct search *search)
     header->present = header->whole_row_fields = 0;
     header->line = header->next_line;
     arrclear(header->field_columns);
+    arrclear(header->names);
 }
 
 static bool search_with(struct search *search, unsigned char separator, const char *bytes, size_t start, size_t size)

@@ -1,6 +1,6 @@
 /* Finds the header and the separator in the first bytes of a file. */
-#ifndef DEPVERIFY_TRACE_CSV_HEADER_H
-#define DEPVERIFY_TRACE_CSV_HEADER_H
+#ifndef DEPVERIFY_CSV_CSV_HEADER_H
+#define DEPVERIFY_CSV_CSV_HEADER_H
 
 #include "csv/csv_reader.h"
 
@@ -14,6 +14,7 @@ struct csv_header {
     size_t size;              /* bytes up to the first row */
     uint32_t line, next_line; /* its own, and the one on which it ends */
     int8_t *field_columns;    /* for each field, its column or FIELD_IGNORED; an stb_ds array */
+    char **names;             /* each field's text, if the job asks for the header */
     int8_t beyond;            /* the same for fields past the header: the tail's column, or FIELD_EXTRA */
     size_t whole_row_fields;  /* a row with fewer lacks a column of the format other than the tail */
     size_t tail_field;        /* the one that has the tail's name */

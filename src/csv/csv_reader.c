@@ -230,6 +230,8 @@ static void read_open_file(void *context)
     reading->outcome.columns = reading->header.present;
 
     if (reading->header.found) {
+        if (job->take_header)
+            job->take_header(reading->header.names, reading->header.field_columns, job->context);
         reading->carried = start + reading->header.size;
         reading->carried_size = size - reading->header.size;
         reading->line = reading->header.next_line;
@@ -242,6 +244,7 @@ static void read_open_file(void *context)
     if (reading->failure)
         fail("%s", reading->failure);
     reading->outcome.torn = reading->problem.message != NULL;
+    reading->outcome.problem = is_excused(reading->problem, job) ? NULL : reading->problem.message;
     reading->outcome.unterminated = reading->last_bytes[1] != '\n' && reading->last_bytes[1] != '\r';
     reading->outcome.padded = is_blank(reading->last_bytes, sizeof reading->last_bytes);
 
@@ -251,10 +254,24 @@ static void read_open_file(void *context)
     }
     mem_free(reading->blocks);
     mem_free(start);
+    if (!job->take_header)
+        arrfree(reading->header.field_columns);
+}
+
+static struct csv_outcome read_as_text(struct csv_job job)
+{
+    struct column columns[MAX_COLUMNS];
+    for (size_t i = 0; i < job.format->column_count; i++)
+        columns[i] =
+            (struct column){job.has_tail && i + 1 == job.format->column_count ? COLUMN_TAIL : COLUMN_TEXT, true};
+    job.columns = columns;
+    return csv_read(&job);
 }
 
 struct csv_outcome csv_read(const struct csv_job *job)
 {
+    if (!job->columns)
+        return read_as_text(*job);
     struct reading reading = {
         .job = job,
         .descriptor = open(job->path, O_RDONLY | O_CLOEXEC),

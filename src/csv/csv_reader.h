@@ -1,6 +1,6 @@
 /* The one way in for CSV files: finds the header, lets libcsv split the rows, and converts the columns asked for. */
-#ifndef DEPVERIFY_TRACE_CSV_READER_H
-#define DEPVERIFY_TRACE_CSV_READER_H
+#ifndef DEPVERIFY_CSV_CSV_READER_H
+#define DEPVERIFY_CSV_CSV_READER_H
 
 #include "base/containers.h"
 #include "format/format.h"
@@ -44,7 +44,9 @@ struct csv_row {
     uint32_t line;
     bool tail_is_shuffled; /* its items are all there, but their order is lost */
     void *context;
-    void *part; /* see csv_job.merge */
+    void *part;    /* see csv_job.merge */
+    char **fields; /* see csv_job.take_header */
+    size_t field_count;
 };
 
 /* What a writer that was stopped short may have left at the end of the file. */
@@ -61,8 +63,17 @@ struct csv_job {
     /* Without `merge`, rows come in order on the calling thread. With it, blocks of rows are read side by side, each
      * into a `part` that starts out zeroed; `merge` gets the parts in file order and empties them for reuse. */
     void (*merge)(void *part, void *context);
+    void (*release)(void *part); /* frees what a part holds, at the end; may be NULL */
     size_t part_size;
     unsigned jobs;
+
+    bool skips_bad_rows; /* wherever they stand */
+
+    /* For showing a file as it stands. With this in place of `columns`, no field is judged, and each row has `fields`:
+     * their texts without formula guards. It comes before any row, with an array of each header field's text and one
+     * of its column, or a negative number if it is none of the format's. */
+    void (*take_header)(char **names, const int8_t *columns, void *context);
+    bool has_tail; /* the format's last column starts one */
 };
 
 struct csv_outcome {
@@ -74,6 +85,7 @@ struct csv_outcome {
     uint32_t header_line;
     uint64_t columns; /* a bit for each column in the header */
     uint64_t rows;
+    const char *problem; /* with the first row that `skips_bad_rows` alone let pass, or NULL */
 };
 
 /* Fails with "path:line: column NAME: cause" on unusable input. A file that is absent has no rows. */

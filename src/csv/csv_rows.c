@@ -92,6 +92,26 @@ static void take_extra(const char *text, size_t length, struct csv_rows *rows, c
     blame(rows, FIELD_EXTRA, TORN_LAST_LINES, "the header has no name for this field; is a quote missing before it?");
 }
 
+static char **add_empty_field(struct csv_row *row)
+{
+    if (row->field_count == arrlenu(row->fields))
+        arrput(row->fields, NULL);
+    text_reset(&row->fields[row->field_count]);
+    return &row->fields[row->field_count++];
+}
+
+static void take_any_field(void *text, size_t length, void *context)
+{
+    struct csv_rows *rows = context;
+    char **field = add_empty_field(&rows->row);
+    if (length == 0)
+        return;
+    struct csv_value value = {.text = *field};
+    take_COLUMN_TEXT(text, length, rows, &(struct field_plan){.value = &value});
+    *field = value.text;
+    rows->row.given = HAS_OTHER_TEXT;
+}
+
 /* For a tail whose fields are out of order, or mingle with those of other columns. */
 static void take_loose_tail(const char *text, size_t length, struct csv_rows *rows, const struct field_plan *plan)
 {
@@ -167,7 +187,7 @@ static void hand_over_row(struct csv_rows *rows)
     uint64_t missing = rows->needed & ~rows->row.given;
     if (missing)
         blame_missing_field(rows, missing);
-    if (has_loose_tail(rows->header))
+    if (has_loose_tail(rows->header) && !rows->job->take_header)
         judge_loose_tail(rows);
     if (rows->row_is_bad)
         return;
@@ -188,7 +208,7 @@ static void end_row(int terminator, void *context)
 {
     struct csv_rows *rows = context;
     if (rows->row.given && !rows->row_repeats_header && !is_fatal(rows->problem, rows->job)) {
-        if (terminator < 0)
+        if (terminator < 0 && !rows->job->take_header)
             allow_for_cut(rows);
         hand_over_row(rows);
         if (rows->row_is_bad)
@@ -200,7 +220,7 @@ static void end_row(int terminator, void *context)
     }
     rows->line += terminator == rows->header->line_break;
     rows->row.line = rows->line;
-    rows->row.given = 0;
+    rows->row.given = rows->row.field_count = 0;
     rows->plan = rows->plans;
     rows->row_repeats_header = false;
     rows->row_is_bad = is_fatal(rows->problem, rows->job);
@@ -233,28 +253,45 @@ static void blame_quote(struct csv_rows *rows, enum torn_policy excused_by, cons
     restart_parser(rows);
 }
 
-void csv_rows_feed(struct csv_rows *rows, const char *bytes, size_t size, bool quoted)
+static void parse_bytes(struct csv_rows *rows, const char *bytes, const char *end)
 {
-    rows->quoted = quoted;
-    for (const char *end = bytes + size; bytes < end && !is_fatal(rows->problem, rows->job);) {
+    while (bytes < end && !is_fatal(rows->problem, rows->job)) {
         scale_csv_growth(&rows->parser, FIRST_FIELD_BYTES);
-        bytes += csv_parse(&rows->parser, bytes, (size_t)(end - bytes), take_field, end_row, rows);
+        bytes += csv_parse(&rows->parser, bytes, (size_t)(end - bytes), rows->take_field, end_row, rows);
         if (bytes < end) {
             blame_quote(rows, TORN_LAST_LINES,
                         "a stray quote; a field with a quote in it must be quoted, with that quote doubled");
             const char *line_end = memchr(bytes, rows->header->line_break, (size_t)(end - bytes));
             bytes = line_end ? line_end + 1 : end;
         } else if (rows->parser.entry_pos > MAX_FIELD_BYTES) {
+            rows->row_is_bad = false;
             blame(rows, column_in_progress(rows), TORN_NOTHING,
                   mem_printf("the field is past the limit of %zu MiB", MAX_FIELD_BYTES >> 20));
-            add_csv_problem(&rows->problem, (struct csv_problem){rows->row_problem.message, TORN_NOTHING});
+            fail("%s", rows->row_problem.message);
         }
     }
 }
 
+/* No text has a NUL, so one is damage wherever it stands: a failed write leaves whole stretches of them. */
+void csv_rows_feed(struct csv_rows *rows, const char *bytes, size_t size, bool quoted)
+{
+    rows->quoted = quoted;
+    const char *end = bytes + size;
+    for (const char *nul; (nul = memchr(bytes, 0, (size_t)(end - bytes)));) {
+        parse_bytes(rows, bytes, nul + 1);
+        rows->row.given |= rows->plan->bit;
+        rows->row_repeats_header = false;
+        blame(rows, rows->plan->column >= 0 ? rows->plan->column : FIELD_EXTRA, TORN_LAST_LINES,
+              "it holds a NUL byte, so the file is damaged; check the original");
+        for (bytes = nul; bytes < end && !*bytes;)
+            bytes++;
+    }
+    parse_bytes(rows, bytes, end);
+}
+
 void csv_rows_finish(struct csv_rows *rows)
 {
-    if (!is_fatal(rows->problem, rows->job) && csv_fini(&rows->parser, take_field, end_row, rows) != 0)
+    if (!is_fatal(rows->problem, rows->job) && csv_fini(&rows->parser, rows->take_field, end_row, rows) != 0)
         blame_quote(rows, TORN_LAST_ROW, "a quote is opened and never closed");
 }
 
@@ -285,6 +322,7 @@ void csv_rows_init(struct csv_rows *rows, const struct csv_job *job, const struc
                 .tail_is_shuffled = header->tail_is_shuffled,
                 .context = job->context,
                 .part = mem_zeroed(1, job->part_size)},
+        .take_field = job->take_header ? take_any_field : take_field,
         .job = job,
         .header = header,
         .field_count = arrlenu(header->field_columns),
@@ -311,6 +349,12 @@ void csv_rows_free(struct csv_rows *rows)
 {
     csv_free(&rows->parser);
     mem_free(rows->plans);
+    if (rows->job && rows->job->release)
+        rows->job->release(rows->row.part);
+    mem_free(rows->row.part);
+    FOR_EACH (field, rows->row.fields)
+        arrfree(*field);
+    arrfree(rows->row.fields);
     for (size_t i = 0; i < MAX_COLUMNS; i++) {
         arrfree(rows->values[i].items);
         arrfree(rows->values[i].text);

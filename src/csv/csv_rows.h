@@ -1,6 +1,6 @@
 /* Turns a stretch of a file into rows for csv_job.take_row, and keeps what was wrong with them. */
-#ifndef DEPVERIFY_TRACE_CSV_ROWS_H
-#define DEPVERIFY_TRACE_CSV_ROWS_H
+#ifndef DEPVERIFY_CSV_CSV_ROWS_H
+#define DEPVERIFY_CSV_CSV_ROWS_H
 
 #include "csv/csv_header.h"
 
@@ -27,6 +27,7 @@ struct csv_rows {
     struct csv_row row;            /* first, so that csv_reject finds the rest */
     const struct field_plan *plan; /* of the next field */
     struct field_plan *plans;
+    void (*take_field)(void *text, size_t length, void *rows);
     const struct csv_job *job;
     const struct csv_header *header;
     struct csv_parser parser;
@@ -56,9 +57,14 @@ void csv_rows_free(struct csv_rows *rows);
 /* A problem stays, but later ones, and later rows, take away its excuse. */
 void add_csv_problem(struct csv_problem *problem, struct csv_problem later);
 
+static inline bool is_excused(struct csv_problem problem, const struct csv_job *job)
+{
+    return problem.excused_by != TORN_NOTHING && problem.excused_by <= job->may_be_torn;
+}
+
 static inline bool is_fatal(struct csv_problem problem, const struct csv_job *job)
 {
-    return problem.message && (problem.excused_by == TORN_NOTHING || problem.excused_by > job->may_be_torn);
+    return problem.message && !job->skips_bad_rows && !is_excused(problem, job);
 }
 
 #endif

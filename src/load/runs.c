@@ -1,61 +1,42 @@
 #include "load/runs.h"
 
-#include "base/containers.h"
 #include "format/op_format.h"
+#include "format/trace_files.h"
+#include "load/files.h"
 
+#include <dirent.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <fts.h>
-#include <sys/stat.h>
 
-static const struct file_format *const telltale_files[] = {
-    &dv_info_file, &dv_cell_file, &dv_memory_file, &dv_edge_file, &dv_static_file, &dv_op_file, &dv_import_file};
+/* The recorder ends the name of a link to a run with eight hex digits. */
+#define RECORDER_LINK_NAME "*.[0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f]"
+#define NO_TRACE_HERE "%s: no trace here: expected " DUMP_FOLDER "/*.csv or %s"
 
-/* What cannot be looked at may be a trace, so it is an error and not an absence. */
-static bool exists(const char *path, struct stat *status)
+static bool tells_of_trace(const char *name)
 {
-    if (stat(path, status) == 0)
-        return true;
-    if (errno != ENOENT && errno != ENOTDIR)
-        fail("%s: %s", path, strerror(errno));
-    if (lstat(path, status) == 0)
-        fail("%s: this is a link to nothing", path);
-    return false;
-}
-
-bool has_file(const char *path)
-{
-    static const char *const workbook_suffixes[] = {".xlsx", ".xls", ".ods"};
-    struct stat status;
-    if (exists(path, &status)) {
-        if (!S_ISREG(status.st_mode))
-            fail("%s: this is not a regular file", path);
-        return true;
-    }
-    for (size_t i = 0; i < COUNT_OF(workbook_suffixes); i++) {
-        char *workbook = mem_printf("%.*s%s", (int)(strrchr(path, '.') - path), path, workbook_suffixes[i]);
-        if (exists(workbook, &status))
-            fail(
-                "%s: this is a workbook, not CSV text; save it from the spreadsheet as \"CSV UTF-8\" under the name %s",
-                workbook, strrchr(path, '/') + 1);
-        mem_free(workbook);
+    for (const struct trace_file *file = dv_trace_files; file->format; file++) {
+        const struct file_format *format = file->format;
+        if ((file->count_key || format == &dv_info_file || format == &dv_static_file || format == &dv_import_file) &&
+            is_saved_form_of(name, format->name))
+            return true;
     }
     return false;
-}
-
-static bool folder_has(const char *folder, const struct file_format *format)
-{
-    char *path = mem_printf("%s/%s", folder, format->name);
-    bool found = has_file(path);
-    mem_free(path);
-    return found;
 }
 
 static bool has_trace_files(const char *folder)
 {
-    bool found = false;
-    for (size_t i = 0; i < COUNT_OF(telltale_files); i++)
-        found |= folder_has(folder, telltale_files[i]);
-    return found;
+    struct stat status;
+    if (!path_exists(folder, &status) || !S_ISDIR(status.st_mode))
+        return false;
+    DIR *listing = opendir(folder);
+    if (!listing)
+        fail("%s: %s", folder, strerror(errno));
+    const struct dirent *entry;
+    while ((entry = readdir(listing)) && !tells_of_trace(entry->d_name)) {
+    }
+    closedir(listing);
+    return entry != NULL;
 }
 
 static const char *parent_if_dump_folder(const char *path)
@@ -71,19 +52,28 @@ static const char *parent_if_dump_folder(const char *path)
     return slash ? mem_printf("%.*s", (int)GREATER(slash - path, 1), path) : ".";
 }
 
-static struct run_paths run_at(const char *path)
+static char *without_last_slashes(const char *path)
 {
     int length = (int)strlen(path);
     while (length > 1 && path[length - 1] == '/')
         length--;
-    path = mem_printf("%.*s", length, path);
-    const char *dump_dir = mem_printf("%s/" DUMP_FOLDER, path);
-    bool has_graph = folder_has(path, &dv_topo_file);
-    if (exists(dump_dir, &(struct stat){0}) && has_trace_files(dump_dir))
-        return (struct run_paths){path, dump_dir};
-    if (has_trace_files(path))
-        return (struct run_paths){parent_if_dump_folder(path), path};
-    return (struct run_paths){has_graph ? path : NULL, dump_dir};
+    return mem_printf("%.*s", length, path);
+}
+
+/* The run that has the folder as its directory, and then the one that has its files right in it. */
+static void add_runs_at(const char *folder, struct run_paths **runs)
+{
+    char *path = without_last_slashes(folder), *dump_dir = mem_printf("%s/" DUMP_FOLDER, path);
+    bool is_flat = has_trace_files(path);
+    size_t count_before = arrlenu(*runs);
+    if (has_trace_files(dump_dir) || (!is_flat && folder_has(path, &dv_topo_file)))
+        arrput(*runs, ((struct run_paths){path, dump_dir}));
+    if (is_flat)
+        arrput(*runs, ((struct run_paths){parent_if_dump_folder(path), path}));
+    if (arrlenu(*runs) == count_before) {
+        mem_free(path);
+        mem_free(dump_dir);
+    }
 }
 
 static void require_directory(const char *path)
@@ -98,29 +88,67 @@ static void require_directory(const char *path)
 struct run_paths locate_run(const char *path)
 {
     require_directory(path);
-    struct run_paths run = run_at(path);
-    if (!run.run_dir)
-        fail("%s: no trace here: expected " DUMP_FOLDER "/*.csv or %s", path, dv_topo_file.name);
-    return run;
+    struct run_paths *runs = NULL;
+    add_runs_at(path, &runs);
+    if (!runs)
+        fail(NO_TRACE_HERE, path, dv_topo_file.name);
+    return runs[0];
 }
 
-struct walk {
-    FTS *tree;
-    const char **runs;
+struct seen_folder {
+    uint64_t device_and_inode[2];
+    UT_hash_handle hh;
 };
 
-static void walk_tree(void *context)
+struct search {
+    const char *path;
+    FTS *tree;
+    const FTSENT *entry;
+    struct run_paths *here;
+    struct found_run *found;
+    struct seen_folder *seen;
+    bool path_has_run;
+};
+
+static bool is_new(struct search *search, struct run_paths run)
 {
-    struct walk *walk = context;
-    for (FTSENT *entry; (entry = fts_read(walk->tree));) {
-        if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
-            fail("%s: %s", entry->fts_path, strerror(entry->fts_errno));
-        const char *run = entry->fts_info == FTS_D ? run_at(entry->fts_path).run_dir : NULL;
-        if (run) {
-            arrput(walk->runs, run);
-            fts_set(walk->tree, entry, FTS_SKIP);
-        }
+    struct stat status;
+    if (!path_exists(run.dump_dir, &status) && !path_exists(run.run_dir, &status))
+        return true;
+    struct seen_folder folder = {{status.st_dev, status.st_ino}}, *seen;
+    HASH_FIND(hh, search->seen, folder.device_and_inode, sizeof folder.device_and_inode, seen);
+    if (seen)
+        return false;
+    *(seen = NEW_ARRAY(struct seen_folder, 1)) = folder;
+    HASH_ADD(hh, search->seen, device_and_inode, sizeof folder.device_and_inode, seen);
+    return true;
+}
+
+static void visit_entry(void *context)
+{
+    struct search *search = context;
+    const FTSENT *entry = search->entry;
+    if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR || entry->fts_info == FTS_NS)
+        fail("%s: %s", entry->fts_path, strerror(entry->fts_errno));
+    if (entry->fts_info == FTS_SLNONE && fnmatch(RECORDER_LINK_NAME, entry->fts_name, 0) == 0)
+        fail("%s: this is a link to a run that is gone", entry->fts_path);
+    arrclear(search->here);
+    if (entry->fts_info == FTS_D)
+        add_runs_at(entry->fts_path, &search->here);
+    FOR_EACH (run, search->here) {
+        search->path_has_run = true;
+        if (is_new(search, *run))
+            arrput(search->found, ((struct found_run){*run, NULL}));
     }
+}
+
+static void add_problem(struct search *search, const char *path, const char *problem)
+{
+    search->path_has_run = true;
+    const struct found_run *last = arrlenu(search->found) ? &arrlast(search->found) : NULL;
+    /* A folder that cannot be read is met once from its parent, and then itself. */
+    if (!last || !last->problem || strcmp(last->problem, problem) != 0)
+        arrput(search->found, ((struct found_run){{mem_printf("%s", path), NULL}, problem}));
 }
 
 static int by_name(const FTSENT **a, const FTSENT **b)
@@ -128,15 +156,52 @@ static int by_name(const FTSENT **a, const FTSENT **b)
     return strverscmp((*a)->fts_name, (*b)->fts_name);
 }
 
+static void walk_tree(void *context)
+{
+    struct search *search = context;
+    require_directory(search->path);
+    search->tree = fts_open((char *[]){without_last_slashes(search->path), NULL}, FTS_LOGICAL | FTS_NOCHDIR, by_name);
+    if (!search->tree)
+        fail("%s: %s", search->path, strerror(errno));
+    while ((search->entry = fts_read(search->tree))) {
+        const char *problem = scope_try(current_scope(), visit_entry, search);
+        if (problem)
+            add_problem(search, search->entry->fts_path, problem);
+    }
+}
+
+static void search_path(struct search *search, const char *path)
+{
+    search->path = path;
+    search->tree = NULL;
+    search->path_has_run = false;
+    const char *problem = scope_try(current_scope(), walk_tree, search);
+    if (search->tree)
+        fts_close(search->tree);
+    if (problem)
+        add_problem(search, path, problem);
+}
+
+struct found_run *search_runs(const char *const *paths, size_t count)
+{
+    struct search search = {0};
+    for (size_t i = 0; i < count; i++) {
+        search_path(&search, paths[i]);
+        if (!search.path_has_run)
+            add_problem(&search, paths[i], mem_printf(NO_TRACE_HERE, paths[i], dv_topo_file.name));
+    }
+    return search.found;
+}
+
 const char **find_runs(const char *path)
 {
-    require_directory(path);
-    struct walk walk = {fts_open((char *[]){mem_printf("%s", path), NULL}, FTS_LOGICAL | FTS_NOCHDIR, by_name), NULL};
-    if (!walk.tree)
-        fail("%s: %s", path, strerror(errno));
-    const char *failure = scope_try(current_scope(), walk_tree, &walk);
-    fts_close(walk.tree);
-    if (failure)
-        fail("%s", failure);
-    return walk.runs;
+    struct search search = {0};
+    search_path(&search, path);
+    const char **names = NULL;
+    FOR_EACH (run, search.found) {
+        if (run->problem)
+            fail("%s", run->problem);
+        arrput(names, run->paths.run_dir);
+    }
+    return names;
 }

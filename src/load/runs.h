@@ -1,20 +1,22 @@
 /* Finds run directories. */
-#ifndef DEPVERIFY_TRACE_RUNS_H
-#define DEPVERIFY_TRACE_RUNS_H
+#ifndef DEPVERIFY_LOAD_RUNS_H
+#define DEPVERIFY_LOAD_RUNS_H
 
-#include <stdbool.h>
-
-struct run_paths {
-    const char *run_dir, *dump_dir;
-};
+#include "load/source.h"
 
 /* `path` is a run directory or its dump folder. Fails if it holds no trace. */
 struct run_paths locate_run(const char *path);
 
-/* Fails if something else stands in the file's place: a workbook, a pipe or a broken link. */
-bool has_file(const char *path);
+struct found_run {
+    struct run_paths paths;
+    const char *problem; /* NULL, or why what is at `run_dir` cannot be read */
+};
 
-/* The run at `path`, or else all those below it, in name order: an stb_ds array. Fails if a folder cannot be read. */
+/* The runs at and below the paths, however nested: an array, in name order within each path. A run that is found twice
+ * keeps its first spelling. A path without any run is listed with that problem. */
+struct found_run *search_runs(const char *const *paths, size_t count);
+
+/* The same for one path, as names: empty if it has no run, and failing on any other problem. */
 const char **find_runs(const char *path);
 
 #endif

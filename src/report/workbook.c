@@ -2,8 +2,8 @@
 
 #include "check/order/paths.h"
 #include "csv/csv_field.h"
-#include "csv/csv_raw.h"
 #include "format/op_format.h"
+#include "load/files.h"
 #include "report/report_row.h"
 #include "report/result.h"
 #include "report/sheets.h"
@@ -134,18 +134,18 @@ static bool is_in_tail(const struct copier *copier, size_t field)
            (field >= copier->named_fields || copier->field_columns[field] == (int)copier->format->column_count - 1);
 }
 
-static void take_header(struct raw_row row, const struct csv_header *header, void *context)
+static void take_header(char **names, const int8_t *columns, void *context)
 {
     enum { LONGEST_HEADER = 255 };
     struct copier *copier = context;
-    copier->field_columns = header->field_columns;
-    copier->named_fields = LESSER(row.count, arrlenu(header->field_columns));
+    copier->field_columns = columns;
+    copier->named_fields = arrlenu(names);
     for (size_t field = 0; field < copier->named_fields; field++)
         if (!strcmp(column_name(copier, field), "seqNo"))
             copier->seq_field = (int)field;
     for (size_t field = 0; field < copier->named_fields; field++)
         if (!*column_name(copier, field))
-            add_column(copier, mem_printf("%.*s", LONGEST_HEADER, row.fields[field]), field, AS_IS);
+            add_column(copier, mem_printf("%.*s", LONGEST_HEADER, names[field]), field, AS_IS);
         else if (!is_in_tail(copier, field))
             add_known_column(copier, column_name(copier, field), field);
     if (copier->has_tail)
@@ -178,12 +178,12 @@ static void add_plain_cell(struct book *book, const char *text)
         add_text_cell(book, text);
 }
 
-static const char *field_of(struct raw_row row, size_t field)
+static const char *field_of(const struct csv_row *row, size_t field)
 {
-    return field < row.count ? row.fields[field] : "";
+    return field < row->field_count ? row->fields[field] : "";
 }
 
-static const char *task_name(struct copier *copier, struct raw_row row, int64_t task)
+static const char *task_name(struct copier *copier, const struct csv_row *row, int64_t task)
 {
     int64_t seq;
     if (!read_integer(field_of(row, (size_t)copier->seq_field), &seq) || task < 0)
@@ -192,7 +192,7 @@ static const char *task_name(struct copier *copier, struct raw_row row, int64_t 
     return batch == NO_RANK ? "" : describe_task(&copier->texts, copier->trace, batch, task, NULL).name;
 }
 
-static const char *name_of_id(struct copier *copier, struct raw_row row, struct sheet_column column)
+static const char *name_of_id(struct copier *copier, const struct csv_row *row, struct sheet_column column)
 {
     int64_t id;
     if (!read_integer(field_of(row, column.field), &id))
@@ -203,18 +203,18 @@ static const char *name_of_id(struct copier *copier, struct raw_row row, struct 
     return name ? name : "";
 }
 
-static const char *tail_as_list(struct copier *copier, struct raw_row row)
+static const char *tail_as_list(struct copier *copier, const struct csv_row *row)
 {
     text_reset(&copier->text);
     text_add(&copier->text, "[");
-    for (size_t field = 0; field < row.count; field++)
-        if (*row.fields[field] && is_in_tail(copier, field))
-            text_printf(&copier->text, "%s%s", arrlenu(copier->text) > 1 ? ";" : "", row.fields[field]);
+    for (size_t field = 0; field < row->field_count; field++)
+        if (*row->fields[field] && is_in_tail(copier, field))
+            text_printf(&copier->text, "%s%s", arrlenu(copier->text) > 1 ? ";" : "", row->fields[field]);
     text_add(&copier->text, "]");
     return copier->text;
 }
 
-static bool names_join(const struct copier *copier, struct raw_row row)
+static bool names_join(const struct copier *copier, const struct csv_row *row)
 {
     for (size_t field = 0; copier->format == &dv_edge_file && field < copier->named_fields; field++)
         if ((copier->field_columns[field] == EDGE_FROM_TASK || copier->field_columns[field] == EDGE_TO_TASK) &&
@@ -223,9 +223,9 @@ static bool names_join(const struct copier *copier, struct raw_row row)
     return false;
 }
 
-static void take_row(struct raw_row row, void *context)
+static void take_row(struct csv_row *row)
 {
-    struct copier *copier = context;
+    struct copier *copier = row->context;
     if (names_join(copier, row)) {
         copier->has_joins = true;
         return;
@@ -238,8 +238,8 @@ static void take_row(struct raw_row row, void *context)
             add_text_cell(copier->book, column->showing == AS_TEXT   ? field_of(row, column->field)
                                         : column->showing == AS_TAIL ? tail_as_list(copier, row)
                                                                      : name_of_id(copier, row, *column));
-    for (size_t field = copier->named_fields; !copier->has_tail && field < row.count; field++)
-        add_plain_cell(copier->book, row.fields[field]);
+    for (size_t field = copier->named_fields; !copier->has_tail && field < row->field_count; field++)
+        add_plain_cell(copier->book, row->fields[field]);
 }
 
 /* `to` is NO_TASK for the row that says that some are left out. */
@@ -263,7 +263,7 @@ static void add_edge_row(struct copier *copier, size_t batch, const char *kind, 
         if (column > EDGE_KIND && (to != NO_TASK || column < EDGE_TO_KEY || column > EDGE_TO_TASK))
             text_printf(&fields[field], "%" PRId64, numbers[column]);
     }
-    take_row((struct raw_row){fields, copier->named_fields}, copier);
+    take_row(&(struct csv_row){.fields = fields, .field_count = copier->named_fields, .context = copier});
     for (size_t field = 0; field < copier->named_fields; field++)
         arrfree(fields[field]);
     mem_free(fields);
@@ -293,8 +293,8 @@ static void add_files(struct book *book, const struct trace *trace, const struct
     for (const struct file_format *const *format = formats; *format; format++) {
         struct copier copier = {book, trace, *format, .seq_field = NO_FIELD,
                                 .has_tail = *format == &dv_topo_file || *format == &dv_static_file};
-        csv_read_raw(
-            &(struct raw_job){trace_path(trace, *format), *format, copier.has_tail, take_header, take_row, &copier});
+        csv_read(&(struct csv_job){trace_path(trace, *format), *format, NULL, TORN_LAST_LINES, take_row, &copier,
+                                   .skips_bad_rows = true, .take_header = take_header, .has_tail = copier.has_tail});
         if (copier.has_joins)
             add_edges_through_joins(&copier);
     }

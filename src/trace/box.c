@@ -25,14 +25,41 @@ bool tensor_misfits(const struct box *box, uint64_t tensor_bytes)
     return elements > 0 && elements < INT64_MAX && (tensor_bytes == 0 || tensor_bytes % elements != 0);
 }
 
-bool size_box_elements(struct box *box, uint64_t tensor_bytes)
+static uint64_t common_divisor(uint64_t a, uint64_t b)
+{
+    return b ? common_divisor(b, a % b) : a;
+}
+
+static bool set_element_size(struct box *box, uint64_t bytes, uint64_t elements)
+{
+    uint64_t divisor = elements == 1 ? 1 : common_divisor(bytes, elements);
+    box->element_units = bytes / divisor;
+    box->byte_units = elements / divisor;
+    return bytes > 0;
+}
+
+static uint64_t whole_bits(uint64_t tensor_bytes, uint64_t elements)
+{
+    return (uint64_t)((__uint128_t)tensor_bytes * BYTE_BITS / elements);
+}
+
+bool size_padded_elements(struct box *box, uint64_t tensor_bytes)
 {
     uint64_t elements = count_elements(box);
     if (!elements)
         return false;
-    box->element_bytes = tensor_bytes / elements;
-    box->element_bits = box->element_bytes ? 0 : (unsigned)((__uint128_t)tensor_bytes * BYTE_BITS / elements);
-    return box->element_bytes || box->element_bits;
+    return tensor_bytes >= elements ? set_element_size(box, tensor_bytes / elements, 1)
+                                    : set_element_size(box, whole_bits(tensor_bytes, elements), BYTE_BITS);
+}
+
+bool size_box_elements(struct box *box, uint64_t tensor_bytes)
+{
+    uint64_t elements = count_elements(box);
+    if (!elements || !size_padded_elements(box, tensor_bytes))
+        return false;
+    __uint128_t units = (__uint128_t)elements * box->element_units;
+    bool fills_them = units > (__uint128_t)(tensor_bytes - 1) * box->byte_units;
+    return fills_them || set_element_size(box, tensor_bytes, elements);
 }
 
 bool box_is_empty(const struct box *box)
@@ -74,39 +101,43 @@ static void repeat_region(struct region *region, struct level *levels, uint64_t 
         levels[region->level_count++] = (struct level){stride, count};
 }
 
-/* After this many strides, a row starts at the same bit of a byte again. */
-static uint64_t bit_period(uint64_t stride)
+/* After this many strides, a row starts at the same place within a byte again. */
+static uint64_t period_of(uint64_t stride, uint64_t byte_units)
 {
-    return (uint64_t)BYTE_BITS >> __builtin_ctzll(stride | BYTE_BITS);
+    return byte_units / common_divisor(stride, byte_units);
 }
 
-/* Rows that start at the same bit of a byte are one region; `phase` chooses among them. */
-static struct region bytes_of_phase(struct region bits, uint64_t phase, struct level *levels)
+/* Rows that start at the same place within a byte are one region; `phase` chooses among them. */
+static struct region bytes_of_phase(struct region units, uint64_t byte_units, uint64_t phase, struct level *levels)
 {
     struct level strides[MAX_DIMS];
-    for (uint32_t i = 0; i < bits.level_count; i++) {
-        struct level level = bits.levels[i];
-        uint64_t period = bit_period(level.stride), phases = LESSER(period, level.count), first = phase % phases;
+    for (uint32_t i = 0; i < units.level_count; i++) {
+        struct level level = units.levels[i];
+        uint64_t period = period_of(level.stride, byte_units), phases = LESSER(period, level.count);
+        uint64_t first = phase % phases;
         phase /= phases;
-        bits.begin += first * level.stride;
-        strides[i] = (struct level){level.stride / (BYTE_BITS / period), (level.count - first - 1) / period + 1};
+        units.begin += first * level.stride;
+        strides[i] = (struct level){level.stride / (byte_units / period), (level.count - first - 1) / period + 1};
     }
-    struct region bytes = one_run(bits.begin / BYTE_BITS, (bits.begin % BYTE_BITS + bits.run - 1) / BYTE_BITS + 1);
+    struct region bytes =
+        one_run(units.begin / byte_units, (units.begin % byte_units + units.run - 1) / byte_units + 1);
     bytes.levels = levels;
-    for (uint32_t i = 0; i < bits.level_count; i++)
+    for (uint32_t i = 0; i < units.level_count; i++)
         repeat_region(&bytes, levels, strides[i].stride, strides[i].count);
     return bytes;
 }
 
-static bool take_bytes_of_bits(struct region bits, uint64_t base, void (*take)(struct region, void *), void *context)
+static bool take_bytes_of_units(struct region units, const struct box *box, void (*take)(struct region, void *),
+                                void *context)
 {
     uint64_t phases = 1;
-    for (uint32_t i = 0; i < bits.level_count; i++)
-        phases *= LESSER(bit_period(bits.levels[i].stride), bits.levels[i].count);
+    for (uint32_t i = 0; i < units.level_count && phases <= MAX_PHASES; i++)
+        phases *=
+            LESSER(LESSER(period_of(units.levels[i].stride, box->byte_units), units.levels[i].count), MAX_PHASES + 1);
     for (uint64_t phase = 0; phase < phases && phases <= MAX_PHASES; phase++) {
         struct level levels[MAX_DIMS];
-        struct region bytes = bytes_of_phase(bits, phase, levels);
-        bytes.begin += base;
+        struct region bytes = bytes_of_phase(units, box->byte_units, phase, levels);
+        bytes.begin += box->base;
         take(bytes, context);
     }
     return phases <= MAX_PHASES;
@@ -115,7 +146,7 @@ static bool take_bytes_of_bits(struct region bits, uint64_t base, void (*take)(s
 bool box_regions(const struct box *box, void (*take)(struct region region, void *context), void *context)
 {
     struct level levels[MAX_DIMS];
-    uint64_t stride = box->element_bytes ? box->element_bytes : box->element_bits, reached;
+    uint64_t stride = box->element_units, reached;
     struct region region = one_run(0, stride);
     region.levels = levels;
     for (size_t d = box->rank; d-- > 0;) {
@@ -130,8 +161,8 @@ bool box_regions(const struct box *box, void (*take)(struct region region, void 
         repeat_region(&region, levels, stride, (uint64_t)(end - first));
         stride = reached;
     }
-    if (!box->element_bytes)
-        return stride < UINT64_MAX - BYTE_BITS && take_bytes_of_bits(region, box->base, take, context);
+    if (box->byte_units > 1)
+        return take_bytes_of_units(region, box, take, context);
     if (region.begin + region.span > UINT64_MAX - box->base)
         return false;
     region.begin += box->base;

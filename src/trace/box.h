@@ -8,14 +8,20 @@
 
 struct box {
     uint64_t base;
-    uint64_t element_bytes; /* 0 if an element is smaller than a byte */
-    unsigned element_bits;
+    uint64_t element_units, byte_units; /* an element has their quotient in bytes: 4 and 1, or 3 and 2 for 12 bits */
     size_t rank;
     const int64_t *offset, *shape, *raw_shape;
 };
 
-/* Sets the element size from the tensor's size, rounded down since allocations are padded. False if under one bit. */
+/* These set the element size from the tensor's size, and return false if it is under one bit. For the first, the tensor
+ * fills those bytes, but for the spare bits of the last. For the second, the size is rounded down to bytes or bits. */
 bool size_box_elements(struct box *box, uint64_t tensor_bytes);
+bool size_padded_elements(struct box *box, uint64_t tensor_bytes);
+/* 0 unless an element has whole bytes. */
+static inline uint64_t box_element_bytes(const struct box *box)
+{
+    return box->byte_units == 1 ? box->element_units : 0;
+}
 /* True if the tensor has that size with no type of element: neither whole bytes, nor 1, 2, 4 or 6 bits. */
 bool tensor_misfits(const struct box *box, uint64_t tensor_bytes);
 bool box_is_empty(const struct box *box);

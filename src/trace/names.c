@@ -1,198 +1,120 @@
 #include "trace/names.h"
 
+#include "base/parallel.h"
 #include "format/op_format.h"
-#include "load/loader.h"
 
-struct function_name {
-    int32_t key;
-    const char *name;
-    UT_hash_handle hh;
-};
+#include <stdlib.h>
 
-struct shared_text {
-    UT_hash_handle hh;
-    char text[];
-};
-
-struct names {
-    struct table labels, operators; /* struct task_label */
-    struct table arguments;
-    struct named_range *ranges;
-    struct shared_text *texts;
-};
-
-static struct function_name *find_function_name(const struct trace *trace, int32_t key)
-{
-    struct function_name *entry;
-    HASH_FIND_BYHASHVALUE(hh, trace->function_names, &key, sizeof key, hash_of_id(key), entry);
-    return entry;
-}
+#define SETTLE_NAMES(list) arrtruncate(list, settle_names(list, arrlenu(list), sizeof *(list)))
+#define FIND_NAME(list, id) find_name(list, arrlenu(list), sizeof *(list), id)
 
 void name_function(struct trace *trace, int32_t key, const char *name)
 {
-    struct function_name *entry = find_function_name(trace, key);
-    /* Of several names the same one wins, however the rows are sorted. */
-    if (!*name || (entry && strcmp(entry->name, name) <= 0))
-        return;
-    if (!entry) {
-        entry = NEW_ZEROED(struct function_name, 1);
-        entry->key = key;
-        HASH_ADD_BYHASHVALUE(hh, trace->function_names, key, sizeof key, hash_of_id(key), entry);
-    }
-    entry->name = mem_printf("%s", name);
+    const struct name *last = arrlenu(trace->function_names) ? &arrlast(trace->function_names) : NULL;
+    if (*name && !(last && last->id == (uint32_t)key && !strcmp(last->name, name)))
+        arrput(trace->function_names, ((struct name){(uint32_t)key, 0, mem_printf("%s", name)}));
 }
 
-void add_instance(struct part *part, uint64_t id_prefix, int64_t key)
+/* Without ordinals too, the same name wins however the rows are sorted. */
+static int by_id_then_latest(const void *left, const void *right)
 {
-    struct table *table = &part->instances;
-    bool run_has_rows = table->row_count > arrlast(table->runs).first_row;
-    if (!run_has_rows || ((struct instance *)table->bytes)[table->row_count - 1].id_prefix != id_prefix)
-        TABLE_ADD(table, struct instance) = (struct instance){id_prefix, key};
+    const struct name *a = left, *b = right;
+    return a->id != b->id             ? COMPARE(a->id, b->id)
+           : a->ordinal != b->ordinal ? COMPARE(b->ordinal, a->ordinal)
+                                      : strcmp(a->name, b->name);
 }
 
-static struct trace *trace_of(const struct csv_row *row)
+static size_t settle_names(void *list, size_t count, size_t size)
 {
-    return ((struct loader *)row->context)->trace;
+    if (count)
+        qsort(list, count, size, by_id_then_latest);
+    return count;
 }
 
-/* A million tasks may share a handful of labels. */
-static const char *shared_text(const struct csv_row *row, int column)
+static const void *find_name(const void *list, size_t count, size_t size, uint64_t id)
 {
-    struct names *names = trace_of(row)->names;
-    const char *text = row->values[column].text;
-    size_t length = strlen(text);
-    struct shared_text *entry;
-    HASH_FIND(hh, names->texts, text, length, entry);
-    if (!entry) {
-        entry = mem_zeroed(1, sizeof *entry + length + 1);
-        memcpy(entry->text, text, length + 1);
-        HASH_ADD_KEYPTR(hh, names->texts, entry->text, length, entry);
-    }
-    return entry->text;
+    size_t place = lower_bound(list, count, size, id);
+    const struct name *found = place < count ? (const void *)((const char *)list + place * size) : NULL;
+    return found && found->id == id ? found : NULL;
 }
 
-static void take_function_row(struct csv_row *row)
+static bool supersedes(const struct labelled_task *a, const struct labelled_task *b)
 {
-    name_function(trace_of(row), (int32_t)row->values[FUNCTION_KEY].number, row->values[FUNCTION_NAME].text);
+    int order = COMPARE(b->ordinal, a->ordinal);
+    order = order ? order : strcmp(a->label->text, b->label->text);
+    order = order ? order : strcmp(a->label->file, b->label->file);
+    return order ? order < 0 : a->label->line < b->label->line;
 }
 
-static void take_instance_row(struct csv_row *row)
-{
-    struct part *part = row->part;
-    table_mark(&part->instances, (uint32_t)row->values[INSTANCE_SEQ].number, 0);
-    if (row->values[INSTANCE_KEY].number)
-        add_instance(part, row->values[INSTANCE_FUNC].bits, row->values[INSTANCE_KEY].number);
-}
-
-static void take_label_row(struct csv_row *row)
-{
-    struct table *labels = &trace_of(row)->names->labels;
-    table_mark(labels, (uint32_t)row->values[LABEL_SEQ].number, 0);
-    TABLE_ADD(labels, struct task_label) =
-        (struct task_label){row->values[LABEL_TASK].bits, shared_text(row, LABEL_TEXT), shared_text(row, LABEL_FILE),
-                            row->values[LABEL_LINE].number};
-}
-
-static void take_operator_row(struct csv_row *row)
-{
-    struct table *operators = &trace_of(row)->names->operators;
-    table_mark(operators, (uint32_t)row->values[OP_SEQ].number, 0);
-    TABLE_ADD(operators, struct task_label) =
-        (struct task_label){row->values[OP_TASK].bits, shared_text(row, OP_NAME), "", 0};
-}
-
-static void take_argument_row(struct csv_row *row)
-{
-    struct table *arguments = &trace_of(row)->names->arguments;
-    const struct csv_value *values = row->values;
-    table_mark(arguments, (uint32_t)values[TENSOR_SEQ].number, 0);
-    TABLE_ADD(arguments, struct operator_argument) =
-        (struct operator_argument){values[TENSOR_TASK].bits, values[TENSOR_ADDRESS].bits,
-                                   (uint32_t)values[TENSOR_INDEX].number, (uint8_t)values[TENSOR_IO].number};
-}
-
-static void take_range_row(struct csv_row *row)
-{
-    struct named_range range = {row->values[RANGE_ID].bits, shared_text(row, RANGE_NAME)};
-    arrput(trace_of(row)->names->ranges, range);
-}
-
-static void read_name_files(struct loader *loader)
-{
-    static const struct column functions[] = {[FUNCTION_KEY] = KEY_COLUMN(false), [FUNCTION_NAME] = OPTIONAL_TEXT};
-    static const struct column instances[] = {
-        [INSTANCE_SEQ] = SEQ_COLUMN, [INSTANCE_FUNC] = FUNC_COLUMN, [INSTANCE_KEY] = KEY_COLUMN(false)};
-    static const struct column labels[] = {[LABEL_SEQ] = SEQ_COLUMN,
-                                           [LABEL_TASK] = TASK_COLUMN,
-                                           [LABEL_TEXT] = OPTIONAL_TEXT,
-                                           [LABEL_FILE] = OPTIONAL_TEXT,
-                                           [LABEL_LINE] = {COLUMN_INTEGER, true, INT32_MIN, UINT32_MAX}};
-    static const struct column ranges[] = {[RANGE_ID] = SEQ_COLUMN, [RANGE_NAME] = OPTIONAL_TEXT};
-    static const struct column operators[MAX_COLUMNS] = {
-        [OP_SEQ] = SEQ_COLUMN, [OP_TASK] = TASK_COLUMN, [OP_NAME] = OPTIONAL_TEXT};
-    static const struct column arguments[MAX_COLUMNS] = {[TENSOR_SEQ] = SEQ_COLUMN,
-                                                         [TENSOR_TASK] = TASK_COLUMN,
-                                                         [TENSOR_IO] = {COLUMN_WORD, .words = dv_io_words},
-                                                         [TENSOR_INDEX] = SEQ_COLUMN,
-                                                         [TENSOR_ADDRESS] = {COLUMN_UNSIGNED, true}};
-    read_launches(loader, true);
-    read_small_file(loader, &dv_function_file, functions, take_function_row);
-    read_large_file(loader, &dv_instance_file, instances, take_instance_row);
-    read_small_file(loader, &dv_label_file, labels, take_label_row);
-    read_small_file(loader, &dv_range_file, ranges, take_range_row);
-    read_small_file(loader, &dv_op_file, operators, take_operator_row);
-    read_small_file(loader, &dv_tensor_file, arguments, take_argument_row);
-}
-
-static int compare_labels(const struct task_label *a, const struct task_label *b)
-{
-    int order = strcmp(a->text, b->text);
-    if (!order)
-        order = strcmp(a->file, b->file);
-    return order ? order : COMPARE(a->line, b->line);
-}
-
-/* Of a task's labels the same one is found, however the rows are sorted. */
 static void settle_labels(struct table *labels, size_t batch_count)
 {
     for (size_t batch = 0; labels->row_count && batch < batch_count; batch++) {
-        struct task_label *found = table_rows(labels, batch);
-        FOR_EACH_ROW (struct task_label, label, labels, batch)
-            if (label->task != found->task)
-                found = label;
-            else if (label != found && compare_labels(label, found) < 0)
-                *found = *label;
+        struct labelled_task *found = table_rows(labels, batch);
+        FOR_EACH_ROW (struct labelled_task, row, labels, batch)
+            if (row->task != found->task)
+                found = row;
+            else if (row != found && supersedes(row, found))
+                *found = *row;
     }
+}
+
+static void load_names_of_rank(void *job, size_t rank, unsigned worker)
+{
+    (void)worker;
+    struct trace *trace = ((struct trace *)job)->ranks[rank];
+    if (trace)
+        trace_load_names(trace);
 }
 
 void trace_load_names(struct trace *trace)
 {
-    if (trace->names)
+    if (trace->has_names)
         return;
-    struct names *names = trace->names = NEW_ZEROED(struct names, 1);
-    if (!trace->loader->is_pypto)
-        read_name_files(trace->loader);
-    struct table *tables[] = {&trace->instances, &trace->launches, &names->labels, &names->operators,
-                              &names->arguments};
+    trace->has_names = true;
+    parallel_for(trace->jobs, arrlenu(trace->ranks), load_names_of_rank, trace);
+    if (trace->load_names)
+        trace->load_names(trace);
+    FOR_EACH (rank, trace->ranks)
+        if (*rank)
+            arrappend(trace->notes, (*rank)->notes, arrlenu((*rank)->notes));
+
+    struct table *tables[] = {&trace->instances, &trace->launches,  &trace->labels,
+                              &trace->operators, &trace->arguments, &trace->operands};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
-        table_group(tables[i], trace->loader->by_launch, &trace->batch_keys);
+        table_group(tables[i], false, &trace->batch_keys);
         table_sort(tables[i], arrlenu(trace->batches));
     }
-    settle_labels(&names->labels, arrlenu(trace->batches));
-    settle_labels(&names->operators, arrlenu(trace->batches));
-    sort_records(names->ranges, arrlenu(names->ranges), sizeof *names->ranges, leading_key, NULL);
+    settle_labels(&trace->labels, arrlenu(trace->batches));
+    settle_labels(&trace->operators, arrlenu(trace->batches));
+    SETTLE_NAMES(trace->function_names);
+    SETTLE_NAMES(trace->sync_names);
+    SETTLE_NAMES(trace->ranges);
+    SETTLE_NAMES(trace->streams);
+}
+
+struct task_rows {
+    const void *first, *end; /* `end` is that of the batch */
+};
+
+/* Each rank keeps its own tables of names, and counts its batches from 0. */
+#define ROWS_OF(table, trace, batch, key) \
+    rows_of(&rank_trace(trace, batch)->table, (batch)-rank_trace(trace, batch)->first_batch, (uint64_t)(key))
+
+static struct task_rows rows_of(const struct table *table, size_t batch, uint64_t key)
+{
+    return (struct task_rows){table_find(table, batch, key), table_rows(table, batch + 1)};
 }
 
 int32_t task_function_key(const struct trace *trace, size_t batch, int64_t task)
 {
-    const struct instance *instance = table_find(&trace->instances, batch, (uint64_t)task >> OP_BITS);
+    const struct instance *instance = ROWS_OF(instances, trace, batch, (uint64_t)task >> OP_BITS).first;
     return instance ? (int32_t)instance->key : 0;
 }
 
 const char *function_name(const struct trace *trace, int32_t key)
 {
-    const struct function_name *entry = find_function_name(trace, key);
-    return entry ? entry->name : NULL;
+    const struct name *entry = FIND_NAME(trace->function_names, (uint32_t)key);
+    return entry && *entry->name ? entry->name : NULL;
 }
 
 const char *slot_name(const struct trace *trace, int32_t id)
@@ -203,39 +125,62 @@ const char *slot_name(const struct trace *trace, int32_t id)
 
 const char *operator_name(const struct trace *trace, size_t batch, int64_t task)
 {
-    const struct task_label *entry = table_find(&trace->names->operators, batch, (uint64_t)task);
-    return entry && *entry->text ? entry->text : NULL;
+    const struct labelled_task *row = ROWS_OF(operators, trace, batch, task).first;
+    return row && *row->label->text ? row->label->text : NULL;
 }
 
 const struct task_label *task_label(const struct trace *trace, size_t batch, int64_t task)
 {
-    return table_find(&trace->names->labels, batch, (uint64_t)task);
+    const struct labelled_task *row = ROWS_OF(labels, trace, batch, task).first;
+    return row ? row->label : NULL;
 }
 
 const struct launch *task_launch(const struct trace *trace, size_t batch, int64_t task)
 {
-    return table_find(&trace->launches, batch, (uint64_t)task);
+    return ROWS_OF(launches, trace, batch, task).first;
+}
+
+const struct stream *task_stream(const struct trace *trace, size_t batch, int64_t task)
+{
+    const struct launch *launch = task_launch(trace, batch, task);
+    return launch && launch->stream_no != NO_STREAM_NO ? FIND_NAME(rank_trace(trace, batch)->streams, launch->stream_no)
+                                                       : NULL;
+}
+
+const char *sync_object_name(const struct trace *trace, uint32_t object)
+{
+    const struct sync_object *named = &trace->sync_objects[object];
+    const struct name *entry = FIND_NAME((trace->job ? trace->ranks[named->rank] : trace)->sync_names, named->own_id);
+    return entry && *entry->name ? entry->name : NULL;
 }
 
 const struct named_range *access_range(const struct trace *trace, const struct access *access)
 {
     const struct view *view = access_view(trace, access);
-    const struct named_range *ranges = trace->names->ranges;
-    if (!view || !ranges)
-        return NULL;
-    size_t place = lower_bound(ranges, arrlenu(ranges), sizeof *ranges, view->range_id);
-    return place < arrlenu(ranges) && ranges[place].id == view->range_id ? &ranges[place] : NULL;
+    return view ? FIND_NAME(trace->ranges, view->range_id) : NULL;
 }
 
 const struct operator_argument *access_argument(const struct trace *trace, size_t batch, const struct access *access)
 {
-    const struct table *table = &trace->names->arguments;
-    const struct operator_argument *argument = table_find(table, batch, access->task), *found = NULL;
-    const struct operator_argument *end =
-        (struct operator_argument *)table_rows(table, batch) + table_count(table, batch);
-    for (; !access->is_cell && argument && argument < end && argument->task == access->task; argument++)
+    struct task_rows rows = ROWS_OF(arguments, trace, batch, access->task);
+    const struct operator_argument *found = NULL;
+    for (const struct operator_argument *argument = access->is_cell ? NULL : rows.first;
+         argument && argument != rows.end && argument->task == access->task; argument++)
         if (argument->address == access_allocation(trace, access).begin &&
             (argument->io == IO_INPUT) == (access->kind == ACCESS_READ) && (!found || argument->index < found->index))
             found = argument;
+    return found;
+}
+
+const char *operand_name(const struct trace *trace, size_t batch, const struct access *access)
+{
+    struct task_rows rows = ROWS_OF(operands, trace, batch, access->task);
+    const char *found = NULL;
+    for (const struct operand *operand = access->is_cell ? NULL : rows.first;
+         operand && operand != rows.end && operand->task == access->task; operand++)
+        if (operand->kind == access->kind &&
+            region_covers(one_run(operand->base, operand->end - operand->base), access_region(trace, access)) &&
+            (!found || strcmp(operand->name, found) < 0))
+            found = operand->name;
     return found;
 }

@@ -1,6 +1,6 @@
 #include "trace/slot_guess.h"
 
-#include "load/loader.h"
+#include "load/pypto/pypto.h"
 #include "trace/names.h"
 
 struct rows {
@@ -122,7 +122,8 @@ int32_t guess_slot(struct slot_guesser *guesser, const struct trace *trace, stru
     key_index_seal(&guesser->written_slots);
     const uint64_t *candidates = guesser->written_slots.keys;
     if (!arrlenu(candidates))
-        return only_outcast(trace->loader, task_function_key(trace, writer.batch, (int64_t)writer.access->task));
+        return only_outcast((struct pypto *)trace->loader,
+                            task_function_key(trace, writer.batch, (int64_t)writer.access->task));
     if (arrlenu(candidates) == 1 &&
         writes_several_tensors(trace, rows_of(&guesser->memory_rows, trace, &trace->memory, writer), writer.access))
         return NO_SLOT;

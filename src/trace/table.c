@@ -80,11 +80,13 @@ static void gather_runs(struct table *table, const uint32_t *run_batches, size_t
     table->bytes = gathered;
 }
 
-size_t table_group(struct table *table, bool by_launch, const struct key_index *batches)
+void table_group(struct table *table, bool by_launch, const struct key_index *batches)
 {
     size_t batch_count = arrlenu(batches->keys), run_count = arrlenu(table->runs), dropped = 0;
     if (table->row_count == 0)
-        return 0;
+        arrfree(table->runs);
+    if (!table->runs)
+        return;
     uint32_t *run_batches = NEW_ARRAY(uint32_t, run_count), launch = 0;
     table->batch_starts = NEW_ZEROED(uint32_t, batch_count + 1);
     bool in_order = true;
@@ -104,7 +106,6 @@ size_t table_group(struct table *table, bool by_launch, const struct key_index *
     table->row_count -= dropped;
     mem_free(run_batches);
     arrfree(table->runs);
-    return dropped;
 }
 
 void table_free(struct table *table)

@@ -46,9 +46,13 @@ void table_merge(struct table *table, struct table *part);
 size_t table_run_length(const struct table *table, size_t run);
 size_t table_launch_count(const struct table *table);
 void table_list_batches(const struct table *table, bool by_launch, struct key_index *batches);
-/* Puts the rows in the order of `batches`, and returns how many it dropped for being in none. */
-size_t table_group(struct table *table, bool by_launch, const struct key_index *batches);
+/* Puts the rows in the order of `batches`, and drops those that are in none. A second call does nothing. */
+void table_group(struct table *table, bool by_launch, const struct key_index *batches);
 void table_free(struct table *table);
+
+#define FOR_ALL_ROWS(type, row, table)                                                                             \
+    for (__typeof__(type) *(row) = (void *)(table)->bytes, *row##_end = (row) ? (row) + (table)->row_count : NULL; \
+         (row) != row##_end; (row)++)
 
 /* The rest is for grouped tables. */
 

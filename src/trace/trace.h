@@ -1,5 +1,4 @@
-/* One run in memory: plain tasks, edges and accesses, by batch. What is peculiar to PyPTO's files ends in the loader.
- */
+/* One run, or one job of many ranks, in memory: plain tasks, edges and accesses, by batch. */
 #ifndef DEPVERIFY_TRACE_TRACE_H
 #define DEPVERIFY_TRACE_TRACE_H
 
@@ -96,7 +95,9 @@ struct signal_use {
 
 /* A signal, a flag or a rendezvous. One that ranks share is one object. */
 struct sync_object {
-    uint64_t id; /* or the key under which it is shared */
+    uint64_t id;     /* or the key under which it is shared */
+    uint64_t own_id; /* its id in `rank`, which is the first that has it */
+    uint32_t rank;
     bool is_shared;
 };
 
@@ -138,8 +139,19 @@ struct task {
     int32_t fresh_slot;
 };
 
+#define NO_STREAM_NO UINT32_MAX
+
 struct launch {
     uint64_t task, stream;
+    uint32_t stream_no;
+    bool is_on_host, is_early;
+};
+
+/* Memory that the ranks of a job share. The addresses of accesses in its space are offsets. */
+struct shared_range {
+    uint64_t key, size;
+    const char *name; /* that of an allocation which holds it, or NULL */
+    uint32_t space;
 };
 
 struct instance {
@@ -153,6 +165,9 @@ struct slot {
     bool has_grid;   /* one for the whole slot */
     bool is_bounded; /* by `cell_count` */
     bool starts_unwritten;
+    bool is_inherited; /* another process may have written to it, so an unwritten read is only a warning */
+    bool has_two_grids, has_two_roles;
+    uint64_t name_ordinal;
     int64_t cell_count;
     int64_t *cell_shape, *tensor_shape;
     const char **names; /* the first is the one shown */
@@ -188,11 +203,17 @@ struct batch {
     uint8_t hazard_doubt;     /* about its hazards alone */
 };
 
+/* The tables whose rows belong to batches. */
+#define TRACE_TABLES(X)                                                                                            \
+    X(cells)                                                                                                       \
+    X(memory) X(edges) X(tasks) X(lifetime_events) X(signal_uses) X(exclusions) X(instances) X(launches) X(labels) \
+        X(operators) X(arguments) X(operands)
+
 struct trace {
     const char *run_dir, *dump_dir;
     unsigned jobs, op_bits;
-    struct batch *batches; /* by launch, then seqNo */
-    struct key_index batch_keys;
+    struct batch *batches;       /* by rank, launch and seqNo */
+    struct key_index batch_keys; /* not in a job: see find_batch() */
     size_t launch_count;
     uint64_t access_rows, edge_rows;
 
@@ -212,18 +233,30 @@ struct trace {
     struct table edges;
     struct edge *shared_edges; /* without a seqNo, so part of every batch */
     const char **edge_kinds;
-    struct table tasks;     /* sorted; only if `lists_tasks` */
-    struct table launches;  /* read with the names */
-    struct table instances; /* grouped when the names are loaded */
+    struct table tasks; /* sorted; only if `lists_tasks` */
     struct slot *slots;
     struct fresh_allocation *fresh_allocations; /* sorted */
     struct remark *remarks;
     struct flaw *flaws;
     const struct vocabulary *vocabulary; /* may be NULL */
     const char **notes;                  /* for the reader of a report; they leave the verdict alone */
-    struct function_name *function_names;
-    struct names *names;
-    struct loader *loader; /* kept to read the names, which only findings need */
+
+    /* A job has the tasks, edges and accesses of all its ranks. Each rank's own trace keeps its slots, names and paths.
+     */
+    const char *job;      /* NULL if this is no job */
+    struct trace **ranks; /* NULL for one that is missing */
+    struct shared_range *shared_ranges;
+    uint32_t first_batch; /* of a rank, in its job */
+    bool is_unclosed;     /* of a job, if any rank is unclosed or missing: more rows might have come */
+
+    /* See names.h. */
+    struct table instances, launches, labels, operators, arguments, operands;
+    struct name *function_names, *sync_names;
+    struct named_range *ranges;
+    struct stream *streams;
+    bool has_names;
+    void (*load_names)(struct trace *trace); /* may be NULL */
+    struct loader *loader;                   /* the source's own */
 
     bool lists_tasks;           /* an edge to any other task is dangling */
     bool cells_only_name_data;  /* cell rows say which slot memory belongs to, but decide no hazard */
@@ -233,13 +266,35 @@ struct trace {
     int64_t parallelism; /* how many batches may run at once; 0 if the trace does not say */
 };
 
-/* Fails on unusable input. `path` is a run directory or its dump folder. */
+/* These two are moving to load/load.h and load/files.h. */
 struct trace *trace_load(const char *path, unsigned jobs);
-
-/* The path that a file has, or would have, in this run. */
 const char *trace_path(const struct trace *trace, const struct file_format *format);
-/* NULL if no row declares it. */
+
+/* The trace that has the batch's slots and names. */
+static inline const struct trace *rank_trace(const struct trace *trace, size_t batch)
+{
+    return trace->job && batch != NO_BATCH ? trace->ranks[trace->batches[batch].rank] : trace;
+}
+
+/* NO_BATCH if there is none. `rank` counts only in a job. */
+uint32_t find_batch(const struct trace *trace, uint32_t rank, uint32_t launch, uint32_t seq);
+/* Takes a rank_trace(). NULL if no row declares it. */
 struct slot *trace_slot(const struct trace *trace, int32_t id);
+/* NULL unless it lies in one. */
+const struct shared_range *access_shared_range(const struct trace *trace, const struct access *access);
+
+/* For uthash, which goes by the low bits: ids that differ only in their high ones must not share a bucket. */
+static inline unsigned hash_of_id(int32_t id)
+{
+    return (unsigned)((uint32_t)id * HASH_FACTOR >> 32);
+}
+
+static inline uint32_t access_space(const struct trace *trace, const struct access *access)
+{
+    const uint32_t *spaces = access->is_cell ? trace->cell_spaces : trace->memory_spaces;
+    return spaces ? spaces[access - (const struct access *)(access->is_cell ? &trace->cells : &trace->memory)->bytes]
+                  : 0;
+}
 
 static inline uint8_t add_source_doubt(struct trace *trace, const char *reason, const char *remedy)
 {

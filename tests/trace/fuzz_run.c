@@ -1,5 +1,5 @@
 /* An input is the files and options of a check. Each starts with a form feed and a letter that says which it is. */
-#include "csv/csv_raw.h"
+#include "csv/csv_reader.h"
 #include "format/op_format.h"
 #include "format/report_format.h"
 #include "report/safe_text.h"
@@ -66,24 +66,27 @@ static void check(const depv_check_options *options)
     depv_result_free(result);
 }
 
-static void take_raw_row(struct raw_row row, void *context)
+static void take_raw_row(struct csv_row *row)
 {
-    (void)context;
-    for (size_t i = 0; i < row.count; i++)
-        require_printable(row.fields[i]);
+    for (size_t i = 0; i < row->field_count; i++)
+        require_printable(row->fields[i]);
 }
 
-static void take_raw_header(struct raw_row row, const struct csv_header *header, void *context)
+static void take_raw_header(char **names, const int8_t *columns, void *context)
 {
-    (void)header;
-    take_raw_row(row, context);
+    (void)context;
+    if (arrlenu(names) != arrlenu(columns))
+        abort();
+    FOR_EACH (name, names)
+        require_printable(*name);
 }
 
 static void read_as_it_stands(void *file)
 {
     const struct file_format *format = file;
     bool has_tail = format == &dv_topo_file || format == &dv_static_file;
-    csv_read_raw(&(struct raw_job){path_of(format), format, has_tail, take_raw_header, take_raw_row, NULL});
+    csv_read(&(struct csv_job){path_of(format), format, NULL, TORN_LAST_LINES, take_raw_row, .skips_bad_rows = true,
+                               .take_header = take_raw_header, .has_tail = has_tail});
 }
 
 /* As the workbook does. The file may be refused. */

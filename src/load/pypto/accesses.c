@@ -1,6 +1,6 @@
 /* PyPTO's rows do not all mean what they say. This marks each access with what it does mean. */
 #include "base/parallel.h"
-#include "load/loader.h"
+#include "load/pypto/pypto.h"
 
 #include <stdlib.h>
 
@@ -183,21 +183,21 @@ static int by_address(const void *left, const void *right)
                               : COMPARE(a->slot, b->slot);
 }
 
-void interpret_pypto_accesses(struct loader *loader)
+void interpret_pypto_accesses(struct pypto *pypto)
 {
-    struct trace *trace = loader->trace;
-    struct interpreter interpreter = {.trace = trace, .has_memory_file = loader->memory_file.exists};
+    struct trace *trace = pypto->loader.trace;
+    struct interpreter interpreter = {.trace = trace, .has_memory_file = pypto->memory_file.exists};
     trace->cells_only_name_data = interpreter.has_memory_file;
     trace->cells_are_by_instance = !interpreter.has_memory_file;
     parallel_for(trace->jobs, arrlenu(trace->batches), interpret_batch, &interpreter);
 
     struct fresh_allocation *fresh = NULL;
     for (const struct tally *tally = interpreter.tallies; tally < interpreter.tallies + trace->jobs; tally++) {
-        loader->rows_without_task += tally->rows_without_task;
-        loader->tasks_without_rows += tally->tasks_without_rows;
+        pypto->rows_without_task += tally->rows_without_task;
+        pypto->tasks_without_rows += tally->tasks_without_rows;
         arrappend(fresh, tally->fresh, arrlenu(tally->fresh));
     }
-    if (loader->memory_file.torn || loader->tasks_without_rows)
+    if (pypto->memory_file.torn || pypto->tasks_without_rows)
         drop_reads_of_cut_update(trace);
     if (fresh)
         qsort(fresh, arrlenu(fresh), sizeof *fresh, by_address);

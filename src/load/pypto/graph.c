@@ -1,15 +1,16 @@
 /* dyn_topo.txt: the tasks and edges of a run of PyPTO's, and how often its kernel was launched. */
-#include "load/loader.h"
+#include "load/files.h"
+#include "load/pypto/pypto.h"
 
 enum { OLD_OP_BITS = 20 };
 
 static void take_topo_row(struct csv_row *row)
 {
-    const struct loader *loader = row->context;
+    const struct pypto *pypto = row->context;
     struct part *part = row->part;
     const struct csv_value *values = row->values;
     uint64_t id = values[TOPO_TASK].bits;
-    struct table *tables[] = {&part->tasks, &part->edges, &part->instances, &part->remarks};
+    struct table *tables[] = {&part->tasks, &part->edges, &part->instances, &part->flaw_places};
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         table_mark(tables[i], (uint32_t)values[TOPO_SEQ].number, id);
 
@@ -18,10 +19,10 @@ static void take_topo_row(struct csv_row *row)
     add_instance(part, id >> OP_BITS, values[TOPO_KEY].number);
     const int64_t *successors = values[TOPO_SUCCESSORS].items;
     for (size_t i = 0; i < arrlenu(successors); i++) {
-        uint64_t kind = i < values[TOPO_STATIC_COUNT].bits ? loader->static_kind : loader->stitched_kind;
+        uint64_t kind = i < values[TOPO_STATIC_COUNT].bits ? pypto->static_kind : pypto->stitched_kind;
         TABLE_ADD(&part->edges, struct edge) = (struct edge){(int64_t)id, kind, successors[i]};
     }
-    if (loader->has_static_topo)
+    if (pypto->has_static_topo)
         check_static_successors(row);
 }
 
@@ -78,7 +79,7 @@ static bool launches_are_intact(const struct table *tasks)
     return !repeats_at_once(tasks);
 }
 
-void read_pypto_graph(struct loader *loader)
+void read_pypto_graph(struct pypto *pypto)
 {
     static const struct column columns[] = {
         [TOPO_SEQ] = SEQ_COLUMN,
@@ -89,21 +90,23 @@ void read_pypto_graph(struct loader *loader)
         [TOPO_STATIC_COUNT] = {COLUMN_INTEGER, .max = INT64_MAX, .may_be_absent = true},
         [TOPO_SUCCESSORS] = {COLUMN_TAIL, .max = MAX_TASK_ID, .may_be_empty = true},
     };
-    struct trace *trace = loader->trace;
+    struct trace *trace = pypto->loader.trace;
     trace->lists_tasks = true;
-    loader->static_kind = edge_kind_number(trace, "static");
-    loader->stitched_kind = edge_kind_number(trace, "stitched");
-    loader->topo_file = read_large_file(loader, &dv_topo_file, columns, take_topo_row);
-    bool is_old_release = !(loader->topo_file.columns >> TOPO_STATIC_COUNT & 1);
-    if (!is_old_release && !(loader->topo_file.columns >> TOPO_WRAP & 1) && loader->topo_file.rows)
+    pypto->static_kind = edge_kind_number(&trace->edge_kinds, "static");
+    pypto->stitched_kind = edge_kind_number(&trace->edge_kinds, "stitched");
+    struct csv_job job = large_file_job(&pypto->loader, &dv_topo_file, columns, take_topo_row);
+    job.part_size = sizeof(struct pypto_part);
+    pypto->topo_file = read_job(&pypto->loader, &job);
+    bool is_old_release = !(pypto->topo_file.columns >> TOPO_STATIC_COUNT & 1);
+    if (!is_old_release && !(pypto->topo_file.columns >> TOPO_WRAP & 1) && pypto->topo_file.rows)
         fail("%s:%u: column wrapId: the header has no such column, though every release that writes staticSuccCount "
              "does",
-             trace_path(trace, &dv_topo_file), loader->topo_file.header_line);
+             trace_path(trace, &dv_topo_file), pypto->topo_file.header_line);
     if (is_old_release && shifts_by_old_width(&trace->tasks))
         trace->op_bits = OLD_OP_BITS;
     if (has_repeated_task(&trace->tasks)) {
-        loader->by_launch = launches_are_intact(&trace->tasks);
-        loader->launches_are_mixed = !loader->by_launch;
+        pypto->loader.by_launch = launches_are_intact(&trace->tasks);
+        pypto->launches_are_mixed = !pypto->loader.by_launch;
     }
 }
 
@@ -112,19 +115,20 @@ static bool disagrees(const struct table *rows, size_t launches)
     return arrlenu(rows->runs) && table_launch_count(rows) != launches;
 }
 
-void settle_pypto_launches(struct loader *loader)
+void settle_pypto_launches(struct pypto *pypto)
 {
-    struct trace *trace = loader->trace;
+    struct trace *trace = pypto->loader.trace;
     size_t launches = table_launch_count(&trace->tasks);
-    if (loader->by_launch &&
+    if (pypto->loader.by_launch &&
         (table_launch_count(&trace->memory) > launches || table_launch_count(&trace->cells) > launches)) {
-        loader->by_launch = false;
-        loader->launches_are_mixed = true;
+        pypto->loader.by_launch = false;
+        pypto->launches_are_mixed = true;
     }
-    if (loader->launches_are_mixed ||
-        (loader->by_launch && (disagrees(&trace->memory, launches) || disagrees(&trace->cells, launches)))) {
+    if (pypto->launches_are_mixed ||
+        (pypto->loader.by_launch && (disagrees(&trace->memory, launches) || disagrees(&trace->cells, launches)))) {
         add_incomplete(
-            loader, "the kernel was launched more than once, and the files disagree on where the launches start",
+            pypto->loader.trace,
+            "the kernel was launched more than once, and the files disagree on where the launches start",
             "only the order of the rows tells launches apart, so keep the files unsorted, or trace one launch");
         trace->writes_are_missing = true;
     }

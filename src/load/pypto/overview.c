@@ -1,8 +1,8 @@
 /* mem_overview.txt: key=value lines, of which one says how many batches may run at once. */
 #include "csv/csv_field.h"
 #include "csv/csv_header.h"
-#include "load/loader.h"
-#include "load/runs.h"
+#include "load/files.h"
+#include "load/pypto/pypto.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -10,7 +10,7 @@
 enum { MAX_OVERVIEW_BYTES = 1 << 20 };
 
 struct overview {
-    struct loader *loader;
+    struct pypto *pypto;
     const char *path;
     uint32_t line, field;
     bool is_parallelism, is_cut;
@@ -28,7 +28,7 @@ static void take_field(void *bytes, size_t length, void *context)
         if (fault != FIELD_OK)
             fail("%s:%u: parallelism: %s", overview->path, overview->line,
                  explain_field_fault(fault, &count, bytes, length));
-        overview->loader->trace->parallelism = GREATER(overview->loader->trace->parallelism, value.number);
+        overview->pypto->loader.trace->parallelism = GREATER(overview->pypto->loader.trace->parallelism, value.number);
         overview->is_parallelism = false;
     }
 }
@@ -57,9 +57,9 @@ static size_t read_whole(const char *path, char *bytes)
     return size;
 }
 
-void read_pypto_overview(struct loader *loader)
+void read_pypto_overview(struct pypto *pypto)
 {
-    struct overview overview = {loader, mem_printf("%s/" OVERVIEW_FILE, loader->trace->dump_dir), .line = 1};
+    struct overview overview = {pypto, mem_printf("%s/" OVERVIEW_FILE, pypto->loader.trace->dump_dir), .line = 1};
     if (!has_file(overview.path))
         return;
     char *bytes = NEW_ARRAY(char, MAX_OVERVIEW_BYTES);
@@ -73,5 +73,5 @@ void read_pypto_overview(struct loader *loader)
     csv_free(&parser);
     mem_free(bytes);
     if (overview.is_cut || size == 0)
-        arrput(loader->torn_files, OVERVIEW_FILE);
+        arrput(pypto->loader.torn_files, OVERVIEW_FILE);
 }

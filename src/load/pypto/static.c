@@ -1,6 +1,7 @@
 /* static_topo.csv: what PyPTO's compiler fixed, and the rules that hold a run to it. */
 #include "base/text.h"
-#include "load/loader.h"
+#include "load/pypto/pypto.h"
+#include "trace/names.h"
 
 #include <inttypes.h>
 
@@ -29,10 +30,10 @@ struct bad_stitch {
     UT_hash_handle hh;
 };
 
-static struct function *find_function(const struct loader *loader, int32_t key)
+static struct function *find_function(const struct pypto *pypto, int32_t key)
 {
     struct function *function;
-    HASH_FIND_BYHASHVALUE(hh, loader->functions, &key, sizeof key, hash_of_id(key), function);
+    HASH_FIND_BYHASHVALUE(hh, pypto->functions, &key, sizeof key, hash_of_id(key), function);
     return function;
 }
 
@@ -47,18 +48,18 @@ static const struct operation *find_operation(const struct function *function, u
 
 static void take_static_row(struct csv_row *row)
 {
-    struct loader *loader = row->context;
+    struct pypto *pypto = row->context;
     const struct csv_value *values = row->values;
     int32_t key = (int32_t)values[STATIC_KEY].number;
-    struct function *function = find_function(loader, key);
+    struct function *function = find_function(pypto, key);
     if (!function) {
         function = NEW_ZEROED(struct function, 1);
         function->key = key;
-        HASH_ADD_BYHASHVALUE(hh, loader->functions, key, sizeof key, hash_of_id(key), function);
+        HASH_ADD_BYHASHVALUE(hh, pypto->functions, key, sizeof key, hash_of_id(key), function);
     }
-    loader->last_static_key = key;
-    loader->last_static_op = (int32_t)values[STATIC_OP].number;
-    name_function(loader->trace, key, values[STATIC_NAME].text);
+    pypto->last_static_key = key;
+    pypto->last_static_op = (int32_t)values[STATIC_OP].number;
+    name_function(pypto->loader.trace, key, values[STATIC_NAME].text);
     for (int column = STATIC_INCASTS; column <= STATIC_OUTCASTS; column++)
         FOR_EACH (slot, values[column].items)
             key_index_add(&function->slots, (uint64_t)*slot);
@@ -75,7 +76,7 @@ static void take_static_row(struct csv_row *row)
     arrput(function->operations, operation);
 }
 
-void read_pypto_functions(struct loader *loader)
+void read_pypto_functions(struct pypto *pypto)
 {
     static const struct column columns[] = {
         [STATIC_KEY] = KEY_COLUMN(false),
@@ -85,18 +86,19 @@ void read_pypto_functions(struct loader *loader)
         [STATIC_OUTCASTS] = {COLUMN_LIST, .min = INT32_MIN, .max = INT32_MAX},
         [STATIC_SUCCESSORS] = {COLUMN_TAIL, .max = (1 << OP_BITS) - 1, .may_be_empty = true},
     };
-    struct csv_outcome file = loader->static_file = read_small_file(loader, &dv_static_file, columns, take_static_row);
-    loader->has_static_topo = file.rows && !file.torn;
-    for (struct function *function = loader->functions; function; function = function->hh.next) {
+    struct csv_outcome file = pypto->static_file =
+        read_small_file(&pypto->loader, &dv_static_file, columns, take_static_row);
+    pypto->has_static_topo = file.rows && !file.torn;
+    for (struct function *function = pypto->functions; function; function = function->hh.next) {
         sort_records(function->operations, arrlenu(function->operations), sizeof(struct operation), leading_key, NULL);
         key_index_seal(&function->slots);
         key_index_seal(&function->outcasts);
     }
 }
 
-int32_t only_outcast(const struct loader *loader, int32_t key)
+int32_t only_outcast(const struct pypto *pypto, int32_t key)
 {
-    const struct function *function = find_function(loader, key);
+    const struct function *function = find_function(pypto, key);
     return function && arrlenu(function->outcasts.keys) == 1 ? (int32_t)function->outcasts.keys[0] : NO_SLOT;
 }
 
@@ -129,21 +131,27 @@ static bool successors_match(const struct function *function, const struct opera
 }
 
 /* A file without its last line break is whole if a spreadsheet saved it, and shows a cut by what it lacks. */
-static bool cut_explains(struct loader *loader, int32_t key, uint64_t op_idx)
+static bool cut_explains(struct pypto *pypto, int32_t key, uint64_t op_idx)
 {
-    bool was_last = key == loader->last_static_key && op_idx == (uint64_t)loader->last_static_op;
-    if (!loader->static_file.unterminated || (!was_last && find_operation(find_function(loader, key), op_idx)))
+    bool was_last = key == pypto->last_static_key && op_idx == (uint64_t)pypto->last_static_op;
+    if (!pypto->static_file.unterminated || (!was_last && find_operation(find_function(pypto, key), op_idx)))
         return false;
-    loader->static_topo_is_cut = true;
+    pypto->static_topo_is_cut = true;
     return true;
+}
+
+static void word_from_detail(const struct trace *trace, const struct flaw *flaw, const struct wording *wording)
+{
+    (void)trace;
+    text_add(wording->headline, flaw->detail);
 }
 
 void check_static_successors(const struct csv_row *row)
 {
-    const struct loader *loader = row->context;
-    struct part *part = row->part;
+    const struct pypto *pypto = row->context;
+    struct pypto_part *part = row->part;
     uint64_t op_idx = row->values[TOPO_TASK].bits & ((1 << OP_BITS) - 1);
-    const struct function *function = find_function(loader, (int32_t)row->values[TOPO_KEY].number);
+    const struct function *function = find_function(pypto, (int32_t)row->values[TOPO_KEY].number);
     const struct operation *operation = find_operation(function, op_idx);
     if ((operation && successors_match(function, operation, row, &part->seen_successors)) ||
         cut_explains(row->context, (int32_t)row->values[TOPO_KEY].number, op_idx))
@@ -159,18 +167,22 @@ void check_static_successors(const struct csv_row *row)
     } else {
         text_printf(&headline, "the task's operation is not in %s", dv_static_file.name);
     }
-    struct remark remark =
-        remark_of(DEPV_RULE_STATIC_INTEGRITY, 0, headline,
-                  "the runtime changed the compiled graph, or the two files are from different compilations");
-    remark.second = row->values[TOPO_TASK].number;
-    add_remark(row, &dv_topo_file, remark);
+    static const struct flaw_kind kind = {
+        DEPV_RULE_STATIC_INTEGRITY, .file = &dv_topo_file, .word = word_from_detail,
+        .advice = "the runtime changed the compiled graph, or the two files are from different compilations"};
+    struct flaw flaw = flaw_of(&kind, NO_BATCH);
+    flaw.second = row->values[TOPO_TASK].number;
+    flaw.line = row->line;
+    flaw.detail = pool_keep_text(&part->part.pool, headline);
+    add_row_flaw(&part->part, flaw);
+    arrfree(headline);
 }
 
-static const char *fault_of_end(struct loader *loader, int32_t key, int32_t op_idx, int32_t slot, bool needs_slot)
+static const char *fault_of_end(struct pypto *pypto, int32_t key, int32_t op_idx, int32_t slot, bool needs_slot)
 {
-    const struct function *function = find_function(loader, key);
+    const struct function *function = find_function(pypto, key);
     if (!find_operation(function, (uint64_t)op_idx))
-        return cut_explains(loader, key, (uint64_t)op_idx) ? NULL : "has no such operation";
+        return cut_explains(pypto, key, (uint64_t)op_idx) ? NULL : "has no such operation";
     if (needs_slot && key_index_rank(&function->slots, (uint64_t)slot) == NO_RANK)
         return "lists that slot neither as incast nor as outcast";
     return NULL;
@@ -178,33 +190,35 @@ static const char *fault_of_end(struct loader *loader, int32_t key, int32_t op_i
 
 static void take_stitch_row(struct csv_row *row)
 {
-    struct loader *loader = row->context;
+    struct pypto *pypto = row->context;
     const struct csv_value *values = row->values;
     struct stitch stitch = {(int32_t)values[EDGE_SLOT].number, (int32_t)values[EDGE_FROM_KEY].number,
                             (int32_t)values[EDGE_FROM_OP].number, (int32_t)values[EDGE_TO_KEY].number,
                             (int32_t)values[EDGE_TO_OP].number};
     bool needs_slot = stitch.slot != NO_SLOT && strcasecmp(values[EDGE_KIND].text, dv_edge_words[KIND_REUSE]) != 0;
-    const char *from_fault = fault_of_end(loader, stitch.from_key, stitch.from_op, stitch.slot, needs_slot);
+    const char *from_fault = fault_of_end(pypto, stitch.from_key, stitch.from_op, stitch.slot, needs_slot);
     const char *fault =
-        from_fault ? from_fault : fault_of_end(loader, stitch.to_key, stitch.to_op, stitch.slot, needs_slot);
-    if (!fault || !loader->has_static_topo)
+        from_fault ? from_fault : fault_of_end(pypto, stitch.to_key, stitch.to_op, stitch.slot, needs_slot);
+    if (!fault || !pypto->has_static_topo)
         return;
     struct bad_stitch bad = {stitch, row->line, fault, from_fault ? stitch.from_key : stitch.to_key, {0}};
-    arrput(((struct part *)row->part)->bad_stitches, bad);
+    arrput(((struct pypto_part *)row->part)->bad_stitches, bad);
 }
 
 /* A loop repeats an edge many times, and the file cannot say in which batch, so each is reported once. */
-void merge_bad_stitches(struct loader *loader, struct part *part)
+static void merge_bad_stitches(void *filled, void *context)
 {
+    struct pypto_part *part = filled;
+    struct pypto *pypto = context;
     FOR_EACH (bad, part->bad_stitches) {
         struct bad_stitch *known;
         const struct stitch *stitch = &bad->stitch;
-        HASH_FIND(hh, loader->bad_stitches, stitch, sizeof *stitch, known);
+        HASH_FIND(hh, pypto->bad_stitches, stitch, sizeof *stitch, known);
         if (known)
             continue;
         known = NEW_ARRAY(struct bad_stitch, 1);
         *known = *bad;
-        HASH_ADD(hh, loader->bad_stitches, stitch, sizeof *stitch, known);
+        HASH_ADD(hh, pypto->bad_stitches, stitch, sizeof *stitch, known);
         struct remark remark = remark_of(
             DEPV_RULE_STITCH_LEGALITY, NO_BATCH,
             mem_printf(
@@ -215,18 +229,21 @@ void merge_bad_stitches(struct loader *loader, struct part *part)
         remark.slot = stitch->slot;
         remark.has_function = true;
         remark.function_key = bad->blamed_key;
-        arrput(loader->trace->remarks, remark);
+        arrput(pypto->loader.trace->remarks, remark);
     }
     arrclear(part->bad_stitches);
 }
 
 /* Its task ids are wrong whenever a loop body repeats, so this file is no part of the graph. */
-void read_pypto_stitches(struct loader *loader)
+void read_pypto_stitches(struct pypto *pypto)
 {
     static const struct column columns[] = {
         [EDGE_KIND] = {COLUMN_TEXT},        [EDGE_SLOT] = KEY_COLUMN(false),   [EDGE_FROM_KEY] = KEY_COLUMN(false),
         [EDGE_FROM_OP] = KEY_COLUMN(false), [EDGE_TO_KEY] = KEY_COLUMN(false), [EDGE_TO_OP] = KEY_COLUMN(false),
         [EDGE_SEQ] = {COLUMN_UNUSED},
     };
-    read_large_file(loader, &dv_edge_file, columns, take_stitch_row);
+    struct csv_job job = large_file_job(&pypto->loader, &dv_edge_file, columns, take_stitch_row);
+    job.part_size = sizeof(struct pypto_part);
+    job.merge = merge_bad_stitches;
+    read_job(&pypto->loader, &job);
 }

@@ -2,7 +2,8 @@
 
 #include "base/sort.h"
 #include "base/text.h"
-#include "csv/columns.h"
+#include "load/columns.h"
+#include "load/native/info.h"
 #include "load/runs.h"
 #include "ops/describe/arguments.h"
 #include "ops/describe/data_type.h"

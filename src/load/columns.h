@@ -1,6 +1,6 @@
 /* What the readers of a trace's tables must agree on. */
-#ifndef DEPVERIFY_TRACE_COLUMNS_H
-#define DEPVERIFY_TRACE_COLUMNS_H
+#ifndef DEPVERIFY_LOAD_COLUMNS_H
+#define DEPVERIFY_LOAD_COLUMNS_H
 
 #include "csv/csv_reader.h"
 
@@ -12,10 +12,9 @@
 #define FUNC_COLUMN {COLUMN_INTEGER, .max = UINT32_MAX}
 #define OP_COLUMN {COLUMN_INTEGER, .max = (1 << OP_BITS) - 1}
 #define DIMS_COLUMN(is_optional) {COLUMN_LIST, is_optional, -INT64_MAX, INT64_MAX, .max_items = MAX_DIMS}
+#define ORDINAL_COLUMN {COLUMN_INTEGER, true, .max = INT64_MAX}
+#define NODE_COLUMN {COLUMN_INTEGER, .min = MIN_TASK_ID, .max = MAX_TASK_ID}
 #define OPTIONAL_TEXT {COLUMN_TEXT, true}
 /* clang-format on */
-
-/* How the files in a dump folder may end, going by its trace_info.csv. */
-enum torn_policy torn_policy_of(const char *dump_dir);
 
 #endif

@@ -1,0 +1,143 @@
+#include "load/native/contradictions.h"
+
+#include "base/text.h"
+#include "format/op_format.h"
+
+#define GIVE_OWN_ID "cannot be told apart, which may hide a hazard or fake one; give each an id of its own"
+
+static void add_id(struct table *ids, const struct csv_row *row, int seq_column, int task_column)
+{
+    table_mark(ids, (uint32_t)row->values[seq_column].number, 0);
+    TABLE_ADD(ids, uint64_t) = row->values[task_column].bits;
+}
+
+static void take_launch_row(struct csv_row *row)
+{
+    add_id(&((struct part *)row->part)->launches, row, LAUNCH_SEQ, LAUNCH_TASK);
+}
+
+static void take_operator_row(struct csv_row *row)
+{
+    add_id(&((struct part *)row->part)->operators, row, OP_SEQ, OP_TASK);
+}
+
+static void take_instance_row(struct csv_row *row)
+{
+    struct part *part = row->part;
+    if (!row->values[INSTANCE_KEY].number)
+        return;
+    table_mark(&part->instances, (uint32_t)row->values[INSTANCE_SEQ].number, 0);
+    add_instance(part, row->values[INSTANCE_FUNC].bits, row->values[INSTANCE_KEY].number);
+}
+
+/* Until find_contradictions() frees them, trace.launches and trace.operators hold bare ids. */
+void read_task_ids(struct native *native)
+{
+    static const struct column launches[MAX_COLUMNS] = {[LAUNCH_SEQ] = SEQ_COLUMN, [LAUNCH_TASK] = TASK_COLUMN};
+    static const struct column operators[MAX_COLUMNS] = {[OP_SEQ] = SEQ_COLUMN, [OP_TASK] = TASK_COLUMN};
+    static const struct column instances[] = {
+        [INSTANCE_SEQ] = SEQ_COLUMN, [INSTANCE_FUNC] = FUNC_COLUMN, [INSTANCE_KEY] = KEY_COLUMN(false)};
+    struct loader *loader = &native->loader;
+    *outcome_of(native, &dv_launch_file) = read_large_file(loader, &dv_launch_file, launches, take_launch_row);
+    *outcome_of(native, &dv_op_file) = read_large_file(loader, &dv_op_file, operators, take_operator_row);
+    *outcome_of(native, &dv_instance_file) = read_large_file(loader, &dv_instance_file, instances, take_instance_row);
+}
+
+static void report_duplicate(struct trace *trace, const struct flaw_kind *kind, uint32_t batch, uint64_t task)
+{
+    struct flaw flaw = flaw_of(kind, batch);
+    flaw.second = (int64_t)task;
+    arrput(trace->flaws, flaw);
+    trace->batches[batch].doubt = DOUBT_DUPLICATE_LAUNCH;
+}
+
+static void find_repeated_ids(struct trace *trace, struct table *ids, const struct flaw_kind *kind)
+{
+    table_sort(ids, arrlenu(trace->batches));
+    for (uint32_t batch = 0; ids->row_count && batch < arrlenu(trace->batches); batch++) {
+        const uint64_t *tasks = table_rows(ids, batch);
+        for (size_t i = 1; i < table_count(ids, batch); i++)
+            if (tasks[i] == tasks[i - 1] && (i == 1 || tasks[i] != tasks[i - 2]))
+                report_duplicate(trace, kind, batch, tasks[i]);
+    }
+    table_free(ids);
+}
+
+static uint64_t key_of_instance(const void *instance, const void *context)
+{
+    (void)context;
+    return (uint32_t)((const struct instance *)instance)->key;
+}
+
+static void list_tasks(const struct trace *trace, size_t batch, struct key_index *tasks)
+{
+    FOR_EACH_ROW (const struct access, access, &trace->cells, batch)
+        key_index_add(tasks, access->task);
+    FOR_EACH_ROW (const struct access, access, &trace->memory, batch)
+        key_index_add(tasks, access->task);
+    key_index_seal(tasks);
+}
+
+/* Rows give a function to an instance and not to a task, so only more functions than tasks prove anything. */
+static void find_tasks_of_two_functions(struct trace *trace, uint32_t batch)
+{
+    static const struct flaw_kind kind = {DEPV_RULE_DUPLICATE_LAUNCH, "one id stands for tasks of two functions",
+                                          "the tasks " GIVE_OWN_ID};
+    struct instance *rows = table_rows(&trace->instances, batch);
+    struct key_index tasks = {.low_bits = OP_BITS};
+    for (size_t first = 0, end, count = table_count(&trace->instances, batch); first < count; first = end) {
+        for (end = first + 1; end < count && rows[end].id_prefix == rows[first].id_prefix;)
+            end++;
+        if (end - first > 1)
+            sort_records(rows + first, end - first, sizeof *rows, key_of_instance, NULL);
+        size_t functions = 1;
+        for (size_t i = first + 1; i < end; i++)
+            functions += rows[i].key != rows[i - 1].key;
+        if (functions == 1)
+            continue;
+        if (!tasks.keys)
+            list_tasks(trace, batch, &tasks);
+        size_t own = lower_bound(tasks.keys, arrlenu(tasks.keys), sizeof *tasks.keys, rows[first].id_prefix << OP_BITS);
+        size_t past =
+            lower_bound(tasks.keys, arrlenu(tasks.keys), sizeof *tasks.keys, (rows[first].id_prefix + 1) << OP_BITS);
+        if (own < past && past - own < functions)
+            report_duplicate(trace, &kind, batch, tasks.keys[own]);
+    }
+    key_index_free(&tasks);
+}
+
+static void report_slot(struct trace *trace, const struct slot *slot, const char *what, const char *advice)
+{
+    add_incomplete(trace, mem_printf("slot %d is given two %s", slot->id, what), advice);
+    arrlast(trace->flaws).slot = slot->id;
+}
+
+void find_contradictions(struct trace *trace)
+{
+    static const struct flaw_kind launched_twice = {DEPV_RULE_DUPLICATE_LAUNCH, "a task was launched more than once",
+                                                    "its launches " GIVE_OWN_ID};
+    static const struct flaw_kind described_twice = {DEPV_RULE_DUPLICATE_LAUNCH, "one id stands for two operators",
+                                                     "they " GIVE_OWN_ID};
+    find_repeated_ids(trace, &trace->launches, &launched_twice);
+    find_repeated_ids(trace, &trace->operators, &described_twice);
+    table_sort(&trace->instances, arrlenu(trace->batches));
+    for (uint32_t batch = 0; trace->instances.row_count && batch < arrlenu(trace->batches); batch++)
+        if (!trace->batches[batch].doubt)
+            find_tasks_of_two_functions(trace, batch);
+
+    bool grids_differ = false;
+    for (struct slot *slot = trace->slots; slot; slot = slot->hh.next) {
+        grids_differ |= slot->has_two_grids;
+        if (slot->has_two_grids)
+            report_slot(trace, slot, "different grids",
+                        "cells of one grid cannot be compared with those of another, which may hide a hazard or fake "
+                        "one; use one grid for the slot, or record its addresses instead");
+        if (slot->has_two_roles)
+            report_slot(trace, slot, "roles, of which only one starts out without data",
+                        "reads of it were not checked for unwritten data; give each tensor a slot of its own");
+    }
+    /* Cells that two grids number alike need not be the same data. */
+    FOR_ALL_ROWS(struct access, access, &trace->cells)
+    if (grids_differ && trace_slot(trace, access_slot(access)))
+        access->uncertain |= trace_slot(trace, access_slot(access))->has_two_grids;
+}

@@ -1,0 +1,125 @@
+/* mem_rawtensor_access.csv as PyPTO means it: allocations are padded, and some extents and regions are not known. */
+#include "load/accesses.h"
+#include "load/pypto/pypto.h"
+
+/* How PyPTO logs a leading dimension that is known only at run time. */
+#define DYNAMIC_EXTENT INT64_MAX
+
+enum { PADDING = 512 };
+
+/* PyPTO logs an indexed store with a shape of zeros, and an address that it does not know as 0. */
+static bool hides_region(const struct memory_row *memory)
+{
+    const struct box *box = &memory->box;
+    bool all_zeros = box->rank > 0;
+    for (size_t d = 0; d < box->rank; d++)
+        all_zeros &= box->shape[d] == 0;
+    return memory->view.base == 0 || has_negative(box->shape) || has_negative(box->raw_shape) ||
+           (all_zeros && memory->access.kind == ACCESS_WRITE && memory->access.location == LOCATION_INCAST);
+}
+
+static void add_box(struct pypto *pypto, struct memory_row *memory)
+{
+    struct box *box = &memory->box;
+    uint64_t bytes = memory->view.end - memory->view.base;
+    check_box_bounds(memory);
+    memory->access.whole_tensor = box_is_whole(box);
+    if (box->rank > 0 && box->raw_shape[0] == DYNAMIC_EXTENT && bytes != DYNAMIC_EXTENT) {
+        box->element_units = box->byte_units = 1;
+        memory->access.element_unsized = true;
+        if (!pypto->has_unsized_elements)
+            pypto->has_unsized_elements = true;
+    } else if (!size_padded_elements(box, bytes)) {
+        add_unknown_access(memory);
+        return;
+    }
+    add_memory_box(memory);
+}
+
+static void take_memory_row(struct csv_row *row)
+{
+    struct memory_row memory;
+    bool concrete = row->values[MEMORY_CONCRETE].number;
+    if (!start_memory_row(row, &memory) ||
+        (concrete && !(require_even_ranks(&memory) && require_exact_addresses(&memory, PADDING))))
+        return;
+    memory.access.location = row->values[MEMORY_LOCATION].bits;
+    /* Its element size serves the rows of the same allocation that lack one. */
+    memory.keeps_view = true;
+    if (!concrete || hides_region(&memory))
+        add_unknown_access(&memory);
+    else if (box_is_empty(&memory.box))
+        add_empty_access(&memory);
+    else
+        add_box(row->context, &memory);
+}
+
+void read_pypto_memory_rows(struct pypto *pypto)
+{
+    static const struct column columns[MAX_COLUMNS] = {
+        COMMON_MEMORY_COLUMNS,
+        [MEMORY_SHAPE] = DIMS_COLUMN(false),
+        [MEMORY_LOCATION] = {COLUMN_WORD, .words = dv_location_words},
+    };
+    pypto->memory_file = read_large_file(&pypto->loader, &dv_memory_file, columns, take_memory_row);
+}
+
+static uint64_t element_bytes_of(const struct keyed *sized, uint64_t base)
+{
+    size_t place = lower_bound(sized, arrlenu(sized), sizeof *sized, base);
+    uint64_t largest = place < arrlenu(sized) && sized[place].key == base ? 0 : 1;
+    for (; place < arrlenu(sized) && sized[place].key == base; place++)
+        largest = GREATER(largest, sized[place].extra);
+    return largest;
+}
+
+/* The access was loaded as if its elements were bytes. */
+static void scale_access(struct trace *trace, struct access *access, uint64_t element_bytes)
+{
+    struct view view = *access_view(trace, access);
+    struct region region = access_region(trace, access);
+    struct level levels[MAX_DIMS];
+    uint64_t reached;
+    if (!element_bytes || __builtin_mul_overflow(region.begin - view.base + region.span, element_bytes, &reached) ||
+        reached > UINT64_MAX - view.base) {
+        access->unknown = true;
+        region = one_run(view.base, GREATER(view.end - view.base, 1));
+    } else {
+        for (uint32_t i = 0; i < region.level_count; i++)
+            levels[i] = (struct level){region.levels[i].stride * element_bytes, region.levels[i].count};
+        region = (struct region){view.base + (region.begin - view.base) * element_bytes, region.run * element_bytes,
+                                 region.span * element_bytes, region.level_count, levels};
+    }
+    access->begin = region.begin;
+    access->extent = add_view(&trace->views, view, region);
+}
+
+/* Lists each base of the batch once per element size that its rows have. */
+static void list_element_sizes(const struct trace *trace, size_t batch, struct keyed **sized)
+{
+    arrclear(*sized);
+    FOR_EACH_ROW (const struct access, access, &trace->memory, batch) {
+        const struct view *view = access_view(trace, access);
+        if (view && !access->element_unsized && !access->unknown)
+            arrput(*sized, ((struct keyed){view->base, 0, view->element_bytes}));
+    }
+    sort_keyed(*sized, arrlenu(*sized));
+    size_t kept = 0;
+    FOR_EACH (size, *sized)
+        if (!kept || (*sized)[kept - 1].key != size->key || (*sized)[kept - 1].extra < size->extra)
+            (*sized)[kept++] = *size;
+    arrresize(*sized, kept);
+}
+
+void size_dynamic_elements(struct pypto *pypto)
+{
+    struct trace *trace = pypto->loader.trace;
+    struct keyed *sized = NULL;
+    for (size_t batch = 0; pypto->has_unsized_elements && batch < arrlenu(trace->batches); batch++) {
+        list_element_sizes(trace, batch, &sized);
+        FOR_EACH_ROW (struct access, access, &trace->memory, batch)
+            if (access->element_unsized && access->has_view)
+                scale_access(trace, access, element_bytes_of(sized, access_view(trace, access)->base));
+    }
+    arrfree(sized);
+}

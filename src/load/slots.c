@@ -1,0 +1,94 @@
+#include "load/slots.h"
+
+static struct slot *slot_in(const struct csv_row *row, int column)
+{
+    return declare_slot(((struct loader *)row->context)->trace, (int32_t)row->values[column].number);
+}
+
+/* Findings show the latest name. Among those without an ordinal, which one must not depend on the order of the rows. */
+static void add_name(struct slot *slot, const char *name, uint64_t ordinal)
+{
+    arrput(slot->names, mem_printf("%s", name));
+    if (ordinal > slot->name_ordinal || (ordinal == slot->name_ordinal && strcmp(name, slot->names[0]) < 0)) {
+        const char *shown = arrlast(slot->names);
+        arrlast(slot->names) = slot->names[0];
+        slot->names[0] = shown;
+        slot->name_ordinal = ordinal;
+    }
+}
+
+static void take_slot_row(struct csv_row *row)
+{
+    struct slot *slot = slot_in(row, SLOT_RUNTIME);
+    int role = (int)row->values[SLOT_ROLE].number;
+    slot->is_inherited |= role == ROLE_INHERITED;
+    role = role == ROLE_INHERITED ? ROLE_INTERNAL : role;
+    if (role != NO_ROLE && slot->role != NO_ROLE)
+        slot->has_two_roles |= (role == ROLE_INTERNAL) != (slot->role == ROLE_INTERNAL);
+    /* If any tensor in the slot brings data, the slot does. */
+    if (role != NO_ROLE && (slot->role == NO_ROLE || role < slot->role))
+        slot->role = role;
+    slot->starts_unwritten = slot->role == ROLE_INTERNAL;
+    if (csv_given(row, SLOT_TENSOR))
+        add_name(slot, row->values[SLOT_TENSOR].text, row->values[SLOT_ORDINAL].bits);
+}
+
+static bool contradicts(const int64_t *kept, const int64_t *items)
+{
+    size_t count = arrlenu(kept);
+    return count && arrlenu(items) && (arrlenu(items) != count || memcmp(kept, items, count * sizeof *kept) != 0);
+}
+
+static void keep_list(int64_t **kept, const int64_t *items)
+{
+    arrclear(*kept);
+    arrappend(*kept, items, arrlenu(items));
+}
+
+static void take_grid_row(struct csv_row *row)
+{
+    struct slot *slot = slot_in(row, GRID_SLOT);
+    const int64_t *cell_shape = row->values[GRID_CELL_SHAPE].items;
+    int64_t cell_count = row->values[GRID_CELL_COUNT].number;
+    if (row->values[GRID_POLICY].number != POLICY_PARTIAL)
+        return;
+    slot->has_two_grids |= contradicts(slot->cell_shape, cell_shape) ||
+                           (slot->is_bounded && cell_count >= 0 && cell_count != slot->cell_count);
+    slot->has_grid = true;
+    slot->is_bounded |= cell_count >= 0;
+    if (cell_count >= slot->cell_count) {
+        slot->cell_count = cell_count;
+        keep_list(&slot->cell_shape, cell_shape);
+    }
+}
+
+static void take_shape_row(struct csv_row *row)
+{
+    struct slot *slot = slot_in(row, SHAPE_SLOT);
+    slot->has_two_grids |= contradicts(slot->tensor_shape, row->values[SHAPE_TENSOR].items);
+    keep_list(&slot->tensor_shape, row->values[SHAPE_TENSOR].items);
+}
+
+struct slot_files read_slots(struct loader *loader)
+{
+    static const struct column slot_columns[] = {
+        [SLOT_RUNTIME] = KEY_COLUMN(false),
+        [SLOT_ROLE] = {COLUMN_WORD, .words = dv_role_words, .may_be_empty = true, .fallback = NO_ROLE},
+        [SLOT_TENSOR] = OPTIONAL_TEXT,
+        [SLOT_ORDINAL] = ORDINAL_COLUMN,
+    };
+    static const struct column grid_columns[] = {
+        [GRID_SLOT] = KEY_COLUMN(false),
+        [GRID_POLICY] = {COLUMN_WORD, .words = dv_policy_words},
+        [GRID_CELL_SHAPE] = DIMS_COLUMN(true),
+        [GRID_CELL_COUNT] = {COLUMN_INTEGER, .min = -INT64_MAX, .max = INT64_MAX},
+        [GRID_OUTCASTS] = {COLUMN_UNUSED},
+    };
+    static const struct column shape_columns[] = {
+        [SHAPE_SLOT] = KEY_COLUMN(false), [SHAPE_TENSOR] = DIMS_COLUMN(false)};
+    struct slot_files files;
+    files.slots = read_small_file(loader, &dv_slot_file, slot_columns, take_slot_row);
+    files.grids = read_small_file(loader, &dv_grid_file, grid_columns, take_grid_row);
+    files.shapes = read_small_file(loader, &dv_shape_file, shape_columns, take_shape_row);
+    return files;
+}

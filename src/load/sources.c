@@ -1,0 +1,30 @@
+#include "load/sources.h"
+
+#include "load/native/source.h"
+#include "load/pypto/source.h"
+#include "trace/build.h"
+
+/* The last claims every run. */
+static const struct source *const sources[] = {
+    &pypto_source,
+    &native_source,
+};
+
+struct trace *load_run(struct run_paths run, const depv_check_options *options)
+{
+    const struct source *const *source = sources;
+    while ((*source)->claims && !(*source)->claims(run))
+        source++;
+    struct trace *trace = trace_new(options->jobs);
+    trace->run_dir = run.run_dir;
+    trace->dump_dir = run.dump_dir;
+    (*source)->load(trace, options);
+    return trace;
+}
+
+void add_files_of_sources(struct run_paths run, const char ***paths)
+{
+    for (size_t i = 0; i < COUNT_OF(sources); i++)
+        if (sources[i]->add_other_files)
+            sources[i]->add_other_files(run, paths);
+}

@@ -1,0 +1,206 @@
+#include "trace/build.h"
+
+#include "base/parallel.h"
+
+enum { MAX_EDGE_KINDS = 256 };
+
+#define UNPLACED (NO_BATCH - 1)
+
+struct trace *trace_new(unsigned jobs)
+{
+    struct trace *trace = NEW_ARRAY(struct trace, 1);
+    *trace = (struct trace){.jobs = job_count(jobs), .op_bits = OP_BITS, .batch_keys.low_bits = 32};
+    for (const char *const *word = dv_edge_words; *word; word++)
+        arrput(trace->edge_kinds, *word);
+    return trace;
+}
+
+struct slot *declare_slot(struct trace *trace, int32_t id)
+{
+    struct slot *slot = trace_slot(trace, id);
+    if (!slot) {
+        slot = NEW_ZEROED(struct slot, 1);
+        slot->id = id;
+        slot->role = NO_ROLE;
+        HASH_ADD_BYHASHVALUE(hh, trace->slots, id, sizeof id, hash_of_id(id), slot);
+    }
+    return slot;
+}
+
+/* Kinds only label edges, so those past the limit may share a label. */
+uint64_t edge_kind_number(const char ***kinds, const char *word)
+{
+    size_t count = arrlenu(*kinds);
+    for (size_t i = 0; i < count; i++)
+        if (word[0] == (*kinds)[i][0] && !strcmp(word, (*kinds)[i]))
+            return i;
+    if (count >= MAX_EDGE_KINDS && strcmp(word, "other") != 0)
+        return edge_kind_number(kinds, "other");
+    arrput(*kinds, mem_printf("%s", word));
+    return count;
+}
+
+void add_incomplete(struct trace *trace, const char *headline, const char *advice)
+{
+    arrput(trace->flaws, flaw_saying(DEPV_RULE_INCOMPLETE_TRACE, NO_BATCH, headline, advice));
+}
+
+void doubt_all_batches(struct trace *trace, enum doubt doubt)
+{
+    FOR_EACH (batch, trace->batches)
+        batch->doubt = (uint8_t)doubt;
+}
+
+static void require_room_for_views(size_t words)
+{
+    if (words > INT32_MAX)
+        fail("the trace's views are past the limit of 16 GiB");
+}
+
+uint32_t add_view(uint64_t **views, struct view view, struct region region)
+{
+    size_t place = arrlenu(*views), level_bytes = region.level_count * sizeof *region.levels;
+    require_room_for_views(place);
+    view.run = region.run;
+    view.span = region.span;
+    view.level_count = (uint16_t)region.level_count;
+    struct view *added = (struct view *)arraddnptr(*views, (sizeof view + level_bytes) / sizeof **views);
+    *added = view;
+    if (level_bytes)
+        memcpy(added + 1, region.levels, level_bytes);
+    return (uint32_t)place;
+}
+
+/* Tiles of one tensor differ only in where they begin, so most rows find their view among the recent ones. */
+uint32_t share_view(struct part *part, const struct view *view, struct region region)
+{
+    uint64_t hash = (view->base + region.span * 31 + view->range_id) * HASH_FACTOR;
+    uint32_t *cached = &part->view_cache[hash >> (64 - VIEW_CACHE_BITS)];
+    if (*cached < arrlenu(part->views)) {
+        const struct view *old = (const struct view *)(part->views + *cached);
+        if (old->base == view->base && old->end == view->end && old->range_id == view->range_id &&
+            old->element_bytes == view->element_bytes &&
+            same_shape(region, (struct region){0, old->run, old->span, old->level_count, view_levels(old)}))
+            return *cached;
+    }
+    return *cached = add_view(&part->views, *view, region);
+}
+
+void place_access(struct part *part, struct access *access, const struct view *view, struct region region,
+                  bool keeps_view)
+{
+    access->begin = region.begin;
+    access->has_view = keeps_view || region.begin != view->base || region.run != view->end - view->base ||
+                       region.run > UINT32_MAX || view->range_id;
+    access->extent = access->has_view ? share_view(part, view, region) : (uint32_t)(region.run - 1);
+}
+
+void add_instance(struct part *part, uint64_t id_prefix, int64_t key)
+{
+    struct table *table = &part->instances;
+    bool run_has_rows = table->row_count > arrlast(table->runs).first_row;
+    const struct instance *last = run_has_rows ? (struct instance *)table->bytes + table->row_count - 1 : NULL;
+    if (!last || last->id_prefix != id_prefix || last->key != key)
+        TABLE_ADD(table, struct instance) = (struct instance){id_prefix, key};
+}
+
+void add_row_flaw(struct part *part, struct flaw flaw)
+{
+    flaw.batch = UNPLACED;
+    TABLE_ADD(&part->flaw_places, uint32_t) = (uint32_t)arrlenu(part->flaws);
+    arrput(part->flaws, flaw);
+}
+
+static void merge_views(struct trace *trace, struct part *part)
+{
+    if (!arrlenu(part->views))
+        return;
+    require_room_for_views(arrlenu(trace->views) + arrlenu(part->views));
+    FOR_ALL_ROWS(struct access, access, &part->memory)
+    access->extent += access->has_view ? (uint32_t)arrlenu(trace->views) : 0;
+    arrappend(trace->views, part->views, arrlenu(part->views));
+    arrclear(part->views);
+    memset(part->view_cache, 0, sizeof part->view_cache);
+}
+
+/* A part without kinds of its own uses the trace's. */
+static void merge_edge_kinds(struct trace *trace, struct part *part)
+{
+    if (!part->edge_kinds)
+        return;
+    uint16_t kinds[MAX_EDGE_KINDS + 1];
+    for (size_t i = 0; i < arrlenu(part->edge_kinds); i++)
+        kinds[i] = (uint16_t)edge_kind_number(&trace->edge_kinds, part->edge_kinds[i]);
+    FOR_ALL_ROWS(struct edge, edge, &part->edges)
+    edge->kind = kinds[edge->kind];
+    FOR_EACH (edge, part->shared_edges)
+        edge->kind = kinds[edge->kind];
+}
+
+void merge_part(struct trace *trace, struct part *part, struct table *flaw_places)
+{
+    merge_views(trace, part);
+    merge_edge_kinds(trace, part);
+    trace->edge_rows += part->edges.row_count + arrlenu(part->shared_edges);
+    arrappend(trace->shared_edges, part->shared_edges, arrlenu(part->shared_edges));
+    arrclear(part->shared_edges);
+
+    FOR_ALL_ROWS(uint32_t, place, &part->flaw_places)
+    *place += (uint32_t)arrlenu(trace->flaws);
+    table_merge(flaw_places, &part->flaw_places);
+    arrappend(trace->flaws, part->flaws, arrlenu(part->flaws));
+    arrclear(part->flaws);
+#define MERGE_TABLE(name) table_merge(&trace->name, &part->name);
+    TRACE_TABLES(MERGE_TABLE)
+}
+
+void free_part(struct part *part)
+{
+#define FREE_TABLE(name) table_free(&part->name);
+    TRACE_TABLES(FREE_TABLE)
+    table_free(&part->flaw_places);
+    arrfree(part->flaws);
+    arrfree(part->shared_edges);
+    arrfree(part->views);
+}
+
+static void list_batches(struct trace *trace, bool by_launch)
+{
+#define LIST_BATCHES(name)                                    \
+    if (!trace->lists_tasks || &trace->name == &trace->tasks) \
+        table_list_batches(&trace->name, by_launch, &trace->batch_keys);
+    TRACE_TABLES(LIST_BATCHES)
+    if (!arrlenu(trace->batch_keys.keys) && arrlenu(trace->shared_edges))
+        key_index_add(&trace->batch_keys, batch_key(0, 0));
+    key_index_seal(&trace->batch_keys);
+    FOR_EACH (key, trace->batch_keys.keys)
+        arrput(trace->batches, ((struct batch){.launch = (uint32_t)(*key >> 32), .seq = (uint32_t)*key}));
+    trace->launch_count = arrlenu(trace->batches) ? arrlast(trace->batches).launch + 1 : 0;
+}
+
+static void place_flaws(struct trace *trace, bool by_launch, struct table *flaw_places)
+{
+    FOR_EACH (places, flaw_places) {
+        table_group(places, by_launch, &trace->batch_keys);
+        for (uint32_t batch = 0; places->row_count && batch < arrlenu(trace->batches); batch++)
+            FOR_EACH_ROW (const uint32_t, place, places, batch)
+                trace->flaws[*place].first_batch = trace->flaws[*place].batch = batch;
+        table_free(places);
+    }
+    size_t kept = 0;
+    FOR_EACH (flaw, trace->flaws)
+        if (flaw->batch != UNPLACED)
+            trace->flaws[kept++] = *flaw;
+    arrtruncate(trace->flaws, kept);
+}
+
+size_t group_by_batch(struct trace *trace, bool by_launch, struct table *flaw_places)
+{
+    size_t accesses = trace->cells.row_count + trace->memory.row_count;
+    list_batches(trace, by_launch);
+#define GROUP_TABLE(name) table_group(&trace->name, by_launch, &trace->batch_keys);
+    TRACE_TABLES(GROUP_TABLE)
+    table_sort(&trace->tasks, arrlenu(trace->batches));
+    place_flaws(trace, by_launch, flaw_places);
+    return accesses - trace->cells.row_count - trace->memory.row_count;
+}
