@@ -77,12 +77,12 @@ class Workbook(ReportCase):
         self.assertEqual([row["address"] for row in sheets["op_tensors"]], [row["address"] for row in rows])
         self.assertIn("conv1", {row["task"] for row in sheets["op_tensors"]})
 
-    def test_a_failure_leaves_the_old_file(self):
+    def test_a_failure_leaves_no_file(self):
         run, book = self.save(Trace().cells(0, "W", 0, [0])), self.fresh() / "run.xlsx"
         book.write_text("old")
         (run / "dep_verify_dump/op_alerts.csv").write_text("no\nheader\nhere\n")
         self.refuse("op_alerts.csv:1", "export", run, "--xlsx", book)
-        self.assertEqual({path.name: path.read_text() for path in book.parent.iterdir()}, {"run.xlsx": "old"})
+        self.assertEqual(list(book.parent.iterdir()), [])
         self.refuse("needs a regular file", "export", run, "--xlsx", "-")
 
 

@@ -94,15 +94,15 @@ class Run(Case):
     def test_recording_nothing_is_no_pass_and_leaves_nothing(self):
         for program in ["true"], [PROCESS, "open=unused"]:
             result = self.run_program(*program)
-            self.assert_outcome(result, UNUSABLE)
+            self.assert_outcome(result, UNUSABLE, "UNUSABLE")
             self.assertIn("recorded nothing", result.stderr)
             self.assertEqual(list((self.scratch / "output").iterdir()), [])
 
     def test_a_failing_program_keeps_its_status(self):
         self.assert_outcome(self.run_script("record clean; exit 7"), 7, "PASS")
-        self.assert_outcome(self.run_program("false"), 1)
-        self.assert_outcome(self.run_program("./absent"), EXIT_NOT_FOUND)
-        self.assert_outcome(self.run_program("/"), EXIT_CANNOT_RUN)
+        self.assert_outcome(self.run_program("false"), 1, "UNUSABLE")
+        self.assert_outcome(self.run_program("./absent"), EXIT_NOT_FOUND, "UNUSABLE")
+        self.assert_outcome(self.run_program("/"), EXIT_CANNOT_RUN, "UNUSABLE")
 
     def test_a_crash_is_no_pass(self):
         self.assert_outcome(self.run_program(PROCESS, "racy", "abort"), EXIT_SIGNALLED + signal.SIGABRT, "INCONCLUSIVE")

@@ -1,9 +1,8 @@
-/* Checking runs and reporting on them, as both `check` and `run` do. */
+/* The options of the subcommands that check runs. */
 #ifndef DEPVERIFY_TOOLS_CHECKING_H
 #define DEPVERIFY_TOOLS_CHECKING_H
 
 #include "cli.h"
-#include "report/output.h"
 #include "report/report.h"
 
 enum {
@@ -26,13 +25,15 @@ enum {
     {"suppress", required_argument, NULL, OPTION_SUPPRESS}, \
     {"jobs", required_argument, NULL, 'j'}
 #define VERDICT_OPTIONS_HELP \
-    "      --atomic SLOT|NAME    PyPTO's unordered writes there are atomic adds;\n" \
-    "                            'none' says that the kernel has none\n" \
+    "      --atomic TENSOR       for a PyPTO run without program.json: unordered\n" \
+    "                            writes to TENSOR (a name, a slot or 0xADDRESS) are\n" \
+    "                            atomic adds; 'none' says that no write is\n" \
     "      --parallel-batches FIRST-LAST:LANES\n" \
-    "                            these batches ran side by side on that many lanes;\n" \
-    "                            'none' says that all ran in turn\n" \
+    "                            batch n of these ran on lane n mod LANES, beside\n" \
+    "                            the other lanes; for a PyPTO run without\n" \
+    "                            kernel_aicpu/, 'none' says that all ran in turn\n" \
     "      --suppress FILE       silence the findings that match a row of this CSV\n" \
-    "                            (columns rule, tensor, func and, if wanted, slot)\n" \
+    "                            file, such as an earlier report\n" \
     "  -j, --jobs N              use N threads (default: one for each core)\n"
 
 #define REPORT_OPTIONS \
@@ -51,18 +52,16 @@ enum {
     "      --show N              print at most N faults a run (default 20; 0 for all)\n"
 /* clang-format on */
 
-struct report_file {
+struct wanted_report {
     const struct report_format *format;
     const char *path;
-    struct output output;
-    struct report report;
 };
 
 struct checking {
     const char **atomic, **parallel_batches, **suppress;
     unsigned jobs;
     size_t most_faults;
-    struct report_file *reports;
+    struct wanted_report *reports;
 };
 
 struct checking default_checking(void);
@@ -70,8 +69,5 @@ struct checking default_checking(void);
 void take_checking_option(struct checking *checking, const struct command *command, int option);
 /* Fails if an option makes no sense, before any work is done. */
 depv_check_options library_options(struct checking *checking);
-
-/* Checks each run of an stb_ds array, prints and writes what was asked for, and returns the worst verdict. */
-depv_verdict check_runs(struct checking *checking, const char **runs);
 
 #endif

@@ -1,5 +1,4 @@
-#include "checking.h"
-#include "load/runs.h"
+#include "session.h"
 
 static int check(int argc, char **argv)
 {
@@ -10,15 +9,10 @@ static int check(int argc, char **argv)
     if (optind == argc)
         fail_usage(&check_command, "which run? Give a run directory, or a folder of them");
 
-    const char **runs = NULL;
-    for (int i = optind; i < argc; i++) {
-        const char **found = find_runs(argv[i]);
-        arrappend(runs, found, arrlenu(found));
-        /* It is reported as unusable in its turn. */
-        if (!found)
-            arrput(runs, argv[i]);
-    }
-    return check_runs(&checking, runs);
+    struct session *session = new_session(&checking, argv[optind]);
+    plan_runs(session, (const char *const *)argv + optind, (size_t)(argc - optind));
+    claim_outputs(&session->plan);
+    return check_runs(session);
 }
 
 const struct command check_command = {
@@ -26,7 +20,8 @@ const struct command check_command = {
     "Usage: depverify check [OPTION]... PATH...\n\n"
     "Names each pair of tasks that touch the same data in no order, and the edge\n"
     "that mends it. PATH is a run directory, its dep_verify_dump folder, or a folder\n"
-    "that holds many runs. Traces of libdepverify and of PyPTO are both read.\n\n"
+    "that holds many runs. Traces of libdepverify and of PyPTO are both read, and\n"
+    "the ranks of a job are checked as one.\n\n"
     "Options:\n" REPORT_OPTIONS_HELP VERDICT_OPTIONS_HELP "\n"
     "Exit status:\n"
     "  0  PASS: everything was checked and nothing was found\n"
@@ -37,5 +32,5 @@ const struct command check_command = {
     "  depverify check output/\n"
     "  depverify check output/ --report findings.csv --suppress accepted.csv\n"
     "  depverify check output/ --html report.html --junit report.xml\n"
-    "  depverify check pypto_run/ --atomic 3 --parallel-batches 1-4:2\n",
+    "  depverify check pypto_csvs/ --atomic acc --parallel-batches none\n",
     check};

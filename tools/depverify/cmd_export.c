@@ -1,4 +1,5 @@
 #include "checking.h"
+#include "outputs.h"
 #include "picking.h"
 #include "progress.h"
 #include "report/dot.h"
@@ -13,6 +14,7 @@ struct exporting {
     const char *xlsx, *dot, *depth;
     struct pick pick;
     const char **tasks;
+    struct output *workbook, *graph;
     depv_result *result;
 };
 
@@ -49,7 +51,7 @@ static void export_graph(const struct exporting *exporting)
     size_t depth =
         exporting->depth ? parse_number(&export_command, "--depth", exporting->depth, UINT32_MAX) : DEFAULT_DEPTH;
     struct drawing drawing = {outcome, &paths, centres, depth, 0};
-    write_output(exporting->dot, draw, &drawing);
+    output_write(exporting->graph, draw, &drawing);
     note_defaults(outcome->trace, exporting->pick, range, batch);
     if (drawing.task_count > MOST_TO_LAY_OUT)
         print_line(stderr, "note: Graphviz will be slow to lay out %zu tasks; --task TASK draws only those around one",
@@ -68,7 +70,7 @@ static void export_result(void *context)
         export_graph(exporting);
     progress_show();
     if (exporting->xlsx)
-        write_output(exporting->xlsx, write_workbook, result);
+        output_write(exporting->workbook, write_workbook, result);
     progress_hide();
 }
 
@@ -82,6 +84,18 @@ static void require_sense(const struct exporting *exporting, int operands)
         fail_usage(&export_command, "--batch, --launch and --task are for --dot; a workbook holds the whole run");
     if (exporting->depth && !exporting->tasks)
         fail_usage(&export_command, "--depth needs --task");
+}
+
+static void claim_files(struct exporting *exporting, const struct checking *checking, const char *path)
+{
+    struct plan plan = {0};
+    plan_traces(&plan, &path, 1);
+    arrappend(plan.inputs, checking->suppress, arrlenu(checking->suppress));
+    if (exporting->dot)
+        exporting->graph = plan_output(&plan, exporting->dot);
+    if (exporting->xlsx && !(exporting->workbook = plan_output(&plan, exporting->xlsx))->draft)
+        fail("cannot write %s: a workbook needs a regular file", exporting->xlsx);
+    claim_outputs(&plan);
 }
 
 static int export(int argc, char **argv)
@@ -106,6 +120,7 @@ static int export(int argc, char **argv)
         else
             take_checking_option(&checking, &export_command, option);
     require_sense(&exporting, argc - optind);
+    claim_files(&exporting, &checking, argv[optind]);
     depv_check_options check_options = library_options(&checking);
 
     progress_show();

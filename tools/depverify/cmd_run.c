@@ -1,7 +1,9 @@
-#include "checking.h"
+#include "check/suppress.h"
+#include "format/folders.h"
 #include "load/runs.h"
 #include "opencl.h"
 #include "report/safe_text.h"
+#include "session.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -48,13 +50,10 @@ static bool was_a_trace_lost(const char *folder)
 /* A folder of its own, so that no trace of an earlier run is checked by mistake. */
 static const char *make_trace_folder(const char *parent)
 {
-    char *path = mem_printf("%s/", parent), resolved[PATH_MAX], stamp[sizeof "YYYYmmdd_HHMMSS"];
-    for (int length = 1; path[length]; length++)
-        if (path[length] == '/')
-            mkdir(mem_printf("%.*s", length, path), 0777);
+    char resolved[PATH_MAX], stamp[sizeof "YYYYmmdd_HHMMSS"];
     time_t now = time(NULL);
     strftime(stamp, sizeof stamp, "%Y%m%d_%H%M%S", localtime(&now));
-    path = mem_printf("%srun_%s_XXXXXX", path, stamp);
+    char *path = mem_printf("%s/run_%s_XXXXXX", parent, stamp);
     mode_t mask = umask(0);
     umask(mask);
     if (!mkdtemp(path) || chmod(path, 0777 & ~mask) != 0 || !realpath(path, resolved) || !make_loss_marker(path))
@@ -65,37 +64,30 @@ static const char *make_trace_folder(const char *parent)
     return path;
 }
 
-static void name_by_target(const char ***runs, const char *link, const char *target)
+/* Where the traces are: a linked one goes by its own name. Those that are lost or gone are listed too, so that every
+ * report shows them as unusable. */
+static const char **trace_paths(const char *folder)
 {
-    FOR_EACH (run, *runs)
-        if (!strcmp(*run, link)) {
-            *run = target;
-            return;
-        }
-    arrput(*runs, target);
-}
-
-/* It lists the traces that are lost or gone too, so that every report shows them as unusable. */
-static const char **recorded_runs(const char *folder)
-{
-    const char **runs = find_runs(folder);
+    const char **paths = NULL;
     struct dirent **entries;
     int count = scandir(folder, &entries, NULL, versionsort);
     if (count < 0)
         fail("%s: %s", folder, strerror(errno));
     for (int i = 0; i < count; i++) {
-        char *path = mem_printf("%s/%s", folder, entries[i]->d_name), target[PATH_MAX];
-        ssize_t length = readlink(path, target, sizeof target);
+        char target[PATH_MAX];
+        ssize_t length = readlink(mem_printf("%s/%s", folder, entries[i]->d_name), target, sizeof target);
         if (length > 0)
-            name_by_target(&runs, path, mem_printf("%.*s", (int)length, target));
+            arrput(paths, mem_printf("%.*s", (int)length, target));
         free(entries[i]);
     }
     free(entries);
+    if (find_runs(folder))
+        arrput(paths, folder);
     if (was_a_trace_lost(folder)) {
         print_error(mem_printf("a process recorded, but could neither write nor link its trace in %s", folder));
-        arrput(runs, mem_printf("%s/lost-trace", folder));
+        arrput(paths, mem_printf("%s/lost-trace", folder));
     }
-    return runs;
+    return paths;
 }
 
 /* Returns the program's wait status. Children that outlive it get a while to finish their traces. */
@@ -170,6 +162,76 @@ static enum opencl_mode parse_opencl_mode(const char *text)
     return text ? OPENCL_EXACT : OPENCL_INFERRED;
 }
 
+struct recording {
+    struct session *session;
+    char **command;
+    const char *parent, *folder;
+    enum opencl_mode opencl;
+    int status;          /* the program's */
+    const char *failure; /* how the program failed, if it did */
+    const char **paths;
+};
+
+static const char *explain_no_trace(const struct recording *recording)
+{
+    const char *program = recording->command[0];
+    if (recording->status == EXIT_NOT_FOUND || recording->status == EXIT_CANNOT_RUN)
+        return recording->failure;
+    const char *cause =
+        recording->opencl
+            ? explain_no_opencl_trace(recording->opencl, program, recording->folder)
+            : mem_printf("%s recorded nothing; it must call libdepverify and be built without DEPVERIFY_DISABLE or, if "
+                         "it uses OpenCL, be run with --opencl",
+                         program);
+    return recording->failure ? mem_printf("%s; %s", recording->failure, cause) : cause;
+}
+
+/* Whatever can be refused is, before the program has run for an hour. */
+static void record(void *context)
+{
+    struct recording *recording = context;
+    read_suppressions(library_options(recording->session->checking).suppress);
+    recording->folder = make_trace_folder(recording->parent);
+    char **command = recording->command;
+    if (recording->opencl)
+        command = prepare_opencl(recording->opencl, command, recording->folder);
+    recording->status = run_program(command, &recording->failure);
+    if (!(recording->paths = trace_paths(recording->folder)))
+        fail("%s", explain_no_trace(recording));
+}
+
+static int record_and_check(struct recording *recording)
+{
+    struct session *session = recording->session;
+    /* A report may be bound for this folder. If it cannot be made, neither can the one for the traces. */
+    dv_make_folders(recording->parent);
+    struct stat status;
+    for (char **word = recording->command; *word; word++)
+        if (stat(*word, &status) == 0 && S_ISREG(status.st_mode))
+            arrput(session->plan.inputs, *word);
+    claim_outputs(&session->plan);
+
+    const char *failure = scope_try(current_scope(), record, recording);
+    if (failure) {
+        print_error(failure = mem_printf("%s", failure));
+        report_failure(session, failure);
+        if (recording->folder) {
+            unlink(loss_marker_in(recording->folder));
+            rmdir(recording->folder);
+        }
+        return recording->status ? recording->status : DEPV_UNUSABLE;
+    }
+    session->note = recording->failure;
+    plan_runs(session, recording->paths, arrlenu(recording->paths));
+    claim_outputs(&session->plan);
+    depv_verdict verdict = check_runs(session);
+    fflush(stdout);
+    print_line(stderr, "the traces are in %s", recording->folder);
+    if (recording->failure)
+        print_error(recording->failure);
+    return recording->status ? recording->status : (int)verdict;
+}
+
 static int run(int argc, char **argv)
 {
     static const struct option options[] = {{"dir", required_argument, NULL, OPTION_DIR},
@@ -178,39 +240,21 @@ static int run(int argc, char **argv)
                                             VERDICT_OPTIONS,
                                             {0}};
     struct checking checking = default_checking();
-    const char *parent = getenv("DEPVERIFY_DIR");
-    enum opencl_mode opencl = OPENCL_OFF;
+    struct recording recording = {.parent = getenv("DEPVERIFY_DIR")};
     for (int option; (option = next_option(&run_command, argc, argv, "+j:", options)) != -1;)
         if (option == OPTION_DIR)
-            parent = optarg;
+            recording.parent = optarg;
         else if (option == OPTION_OPENCL)
-            opencl = parse_opencl_mode(optarg);
+            recording.opencl = parse_opencl_mode(optarg);
         else
             take_checking_option(&checking, &run_command, option);
     if (optind == argc)
         fail_usage(&run_command, "which program? Give it after --");
-    library_options(&checking);
-
-    const char *folder = make_trace_folder(parent && *parent ? parent : "output"), *failure = NULL;
-    int status = run_program(opencl ? prepare_opencl(opencl, argv + optind, folder) : argv + optind, &failure);
-    const char **runs = recorded_runs(folder);
-    depv_verdict verdict = DEPV_UNUSABLE;
-    if (runs) {
-        verdict = check_runs(&checking, runs);
-        fflush(stdout);
-        print_line(stderr, "the traces are in %s", folder);
-    } else {
-        if (status != EXIT_NOT_FOUND && status != EXIT_CANNOT_RUN)
-            print_error(
-                opencl ? explain_no_opencl_trace(opencl, argv[optind], folder)
-                       : mem_printf(
-                             "%s recorded nothing; it must call libdepverify, and be built without DEPVERIFY_DISABLE",
-                             argv[optind]));
-        rmdir(folder);
-    }
-    if (failure)
-        print_error(failure);
-    return status ? status : (int)verdict;
+    if (!recording.parent || !*recording.parent)
+        recording.parent = "output";
+    recording.command = argv + optind;
+    recording.session = new_session(&checking, argv[optind]);
+    return record_and_check(&recording);
 }
 
 const struct command run_command = {

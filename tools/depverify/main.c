@@ -67,7 +67,7 @@ static void dispatch(void *context)
         fail("cannot write to standard output: %s", strerror(errno));
 }
 
-static void report_failure(void *message)
+static void print_failure(void *message)
 {
     print_error(message);
 }
@@ -84,7 +84,7 @@ int main(int argc, char **argv)
     const char *failure = (scope = scope_new()) ? scope_try(scope, dispatch, &invocation) : OUT_OF_MEMORY;
     if (!failure)
         return invocation.status;
-    if (!scope || scope_try(scope, report_failure, (void *)failure))
+    if (!scope || scope_try(scope, print_failure, (void *)failure))
         fputs("depverify: " OUT_OF_MEMORY "\n", stderr);
     return DEPV_UNUSABLE;
 }

@@ -1,0 +1,180 @@
+#include "outputs.h"
+
+#include "format/trace_files.h"
+#include "load/runs.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+struct search {
+    const char *const *paths;
+    size_t count;
+    struct plan *plan;
+};
+
+static void find_inputs(void *context)
+{
+    const struct search *search = context;
+    for (size_t i = 0; i < search->count; i++) {
+        const char **found = access(search->paths[i], F_OK) == 0 ? find_runs(search->paths[i]) : NULL;
+        FOR_EACH (run, found) {
+            bool is_new = true;
+            struct stat own, other;
+            for (size_t j = 0; j < LESSER(i, arrlenu(search->plan->subjects)) && stat(*run, &own) == 0; j++)
+                is_new &= stat(search->plan->subjects[j], &other) != 0 || own.st_ino != other.st_ino;
+            if (is_new)
+                arrput(search->plan->subjects, *run);
+        }
+        if (!found)
+            arrput(search->plan->subjects, search->paths[i]);
+        FOR_EACH (run, found)
+            for (const struct trace_file *file = dv_trace_files; file->format; file++)
+                arrput(search->plan->inputs, mem_printf("%s/%s", locate_run(*run).dump_dir, file->format->name));
+    }
+}
+
+const char *plan_traces(struct plan *plan, const char *const *paths, size_t count)
+{
+    const char *failure = scope_try(current_scope(), find_inputs, &(struct search){paths, count, plan});
+    if (!failure)
+        return NULL;
+    /* The reports will tell of the failure, and must spare the traces that can be found. */
+    failure = mem_printf("%s", failure);
+    for (size_t i = 0; i < count; i++)
+        scope_try(current_scope(), find_inputs, &(struct search){paths + i, 1, plan});
+    plan->subjects = NULL;
+    return failure;
+}
+
+struct output *plan_output(struct plan *plan, const char *path)
+{
+    arrput(plan->outputs, ((struct planned_output){.output = output_at(path)}));
+    return arrlast(plan->outputs).output;
+}
+
+struct output *plan_default_output(struct plan *plan, const char *const *subject, const char *name)
+{
+    size_t first = arrlenu(plan->outputs);
+    for (const char *const *run = subject; run == subject; run++) {
+        plan_output(plan, mem_printf("%s/%s", *run, name));
+        arrlast(plan->outputs).is_default = true;
+    }
+    return plan->outputs[first].output;
+}
+
+/* What all names of a file have in common: its inode or, until it exists, its folder's inode and its last name. */
+struct identity {
+    dev_t device;
+    ino_t inode;
+    const char *name;
+    const struct planned_output *planned;
+};
+
+static const char *last_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static struct identity identity_of(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) == 0)
+        return (struct identity){status.st_dev, status.st_ino, "", NULL};
+    if (stat(mem_printf("%.*s.", (int)(last_name(path) - path), path), &status) == 0)
+        return (struct identity){status.st_dev, status.st_ino, last_name(path), NULL};
+    return (struct identity){0, 0, path, NULL};
+}
+
+static int compare_identities(const void *first, const void *second)
+{
+    const struct identity *a = first, *b = second;
+    return a->device != b->device ? COMPARE(a->device, b->device)
+           : a->inode != b->inode ? COMPARE(a->inode, b->inode)
+                                  : strcmp(a->name, b->name);
+}
+
+/* Devices are left out: any number of outputs may go to /dev/null. */
+static struct identity *sorted_identities(const struct plan *plan)
+{
+    struct identity *identities = NULL;
+    FOR_EACH (planned, plan->outputs) {
+        const struct output *output = planned->output;
+        bool is_shareable = S_ISCHR(output->old.st_mode) && strcmp(output->path, "-") != 0;
+        if (!output->target && (is_shareable || !output->old.st_mode))
+            continue;
+        arrput(identities, output->target ? identity_of(output->target)
+                                          : ((struct identity){output->old.st_dev, output->old.st_ino, "", NULL}));
+        arrlast(identities).planned = planned;
+    }
+    if (identities)
+        qsort(identities, arrlenu(identities), sizeof *identities, compare_identities);
+    return identities;
+}
+
+static const char *shown_path(const struct planned_output *planned)
+{
+    return planned->output->is_standard_output ? "standard output" : planned->output->path;
+}
+
+static void refuse_clashes(const struct plan *plan)
+{
+    const struct identity *identities = sorted_identities(plan);
+    for (size_t i = 1; i < arrlenu(identities); i++) {
+        const struct planned_output *a = identities[i - 1].planned, *b = identities[i].planned;
+        /* A copy of a run that was made with hard links shares its report, until either is replaced. */
+        if (compare_identities(&identities[i - 1], &identities[i]) == 0 && !(a->is_default && b->is_default))
+            fail("two outputs cannot both go to %s", shown_path(b));
+    }
+    for (size_t i = 0; identities && i < arrlenu(plan->inputs); i++) {
+        struct identity input = identity_of(plan->inputs[i]);
+        const struct identity *same =
+            bsearch(&input, identities, arrlenu(identities), sizeof input, compare_identities);
+        if (same)
+            fail("writing to %s would destroy the input %s; %s", shown_path(same->planned), plan->inputs[i],
+                 same->planned->is_default ? "copy that elsewhere, or name another output" : "name another output");
+    }
+}
+
+/* Wherever it lies, such a file is some run's trace, or would be read as one. */
+static void refuse_trace_names(const struct output *output)
+{
+    const char *name = last_name(output->target ? output->target : "");
+    if (dv_trace_file_named(name) || !strcmp(name, dv_topo_file.name) || !strcmp(name, OVERVIEW_FILE))
+        fail("cannot write %s: %s is the name of a trace's file; name another output", output->path, name);
+}
+
+/* A pipe stays open, since its reader would take a close for the end. */
+static void try_opening(struct output *output)
+{
+    output_open(output);
+    if (output->draft)
+        output_abandon(output);
+}
+
+static void void_old_file(const struct planned_output *planned)
+{
+    struct output *output = planned->output;
+    if (!output->target || !output->old.st_mode)
+        return;
+    if (planned->write_interim)
+        output_write(output, planned->write_interim, planned->context);
+    else if (unlink(output->target) != 0 && errno != ENOENT && !planned->is_default)
+        fail("cannot write %s: %s", output->path, strerror(errno));
+}
+
+void claim_outputs(struct plan *plan)
+{
+    refuse_clashes(plan);
+    FOR_EACH (planned, plan->outputs)
+        refuse_trace_names(planned->output);
+    FOR_EACH (planned, plan->outputs)
+        if (!planned->is_claimed && !planned->is_default)
+            try_opening(planned->output);
+    FOR_EACH (planned, plan->outputs) {
+        if (!planned->is_claimed)
+            void_old_file(planned);
+        planned->is_claimed = true;
+    }
+}
