@@ -28,6 +28,8 @@
 #define arrrelease(array) (arrcap(array) * sizeof *(array) > 1 << 20 ? (void)(arrfree(array)) : arrclear(array))
 #define arrresize(array, count) (arrsetcap(array, (size_t)(count) + 1), (void)(stbds_header(array)->length = (count)))
 #define arrfill(array, count, byte) (arrresize(array, count), (void)memset(array, byte, (count) * sizeof *(array)))
+/* For arrays whose entries are checked before use, and so need not be cleared between uses. */
+#define arrgrow_zeroed(array, count) (arrlenu(array) < (count) ? arrfill(array, count, 0) : (void)0)
 #define arrappend(array, items, count) \
     ((count) > 0 ? (void)memcpy(arraddnptr(array, count), items, (count) * sizeof *(array)) : (void)0)
 

@@ -17,12 +17,12 @@ SPECIALISED uint64_t key_at(const char *records, size_t index, size_t size)
 SPECIALISED void insertion_sort(char *records, size_t count, size_t size)
 {
     for (size_t i = 1; i < count; i++) {
-        struct keyed held;
-        memcpy(&held, records + i * size, size);
+        uint64_t held[WIDE_RECORD_BYTES / sizeof(uint64_t)];
+        memcpy(held, records + i * size, size);
         size_t place = i;
-        for (; place > 0 && key_at(records, place - 1, size) > held.key; place--)
+        for (; place > 0 && key_at(records, place - 1, size) > held[0]; place--)
             memcpy(records + place * size, records + (place - 1) * size, size);
-        memcpy(records + place * size, &held, size);
+        memcpy(records + place * size, held, size);
     }
 }
 
@@ -82,14 +82,20 @@ void sort_high_halves(uint64_t *keys, size_t count)
     sort((char *)keys, count, sizeof *keys, UINT64_MAX << 32);
 }
 
-void sort_keyed(struct keyed *items, size_t count)
+void sort_pairs(void *records, size_t count)
 {
-    sort((char *)items, count, sizeof *items, UINT64_MAX);
+    sort(records, count, sizeof(struct keyed), UINT64_MAX);
 }
 
-/* Moves the record at order[i].index to place i, one cycle of the permutation at a time. */
-static void permute(char *records, struct keyed *order, size_t count, size_t size)
+void sort_wide(void *records, size_t count)
 {
+    sort(records, count, WIDE_RECORD_BYTES, UINT64_MAX);
+}
+
+/* One cycle of the permutation at a time. */
+void permute_records(void *array, struct keyed *order, size_t count, size_t size)
+{
+    char *records = array;
     char *held = mem_realloc(NULL, size);
     for (size_t start = 0; start < count; start++) {
         if (order[start].index == start)
@@ -118,6 +124,6 @@ void sort_records(void *records, size_t count, size_t size, uint64_t (*key_of)(c
     for (size_t i = 0; i < count; i++)
         order[i] = (struct keyed){key_of((char *)records + i * size, context), (uint32_t)i, 0};
     sort_keyed(order, count);
-    permute(records, order, count, size);
+    permute_records(records, order, count, size);
     mem_free(order);
 }

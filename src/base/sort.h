@@ -14,7 +14,18 @@ struct keyed {
 void sort_keys(uint64_t *keys, size_t count);
 /* For keys whose low 32 bits ascend already. */
 void sort_high_halves(uint64_t *keys, size_t count);
-void sort_keyed(struct keyed *items, size_t count);
+/* For records that start with their key, and have two words or four. */
+enum { WIDE_RECORD_BYTES = 32 };
+void sort_pairs(void *records, size_t count);
+void sort_wide(void *records, size_t count);
+
+static inline void sort_keyed(struct keyed *items, size_t count)
+{
+    sort_pairs(items, count);
+}
+
+/* Moves the record at order[i].index to place i, and spoils `order`. */
+void permute_records(void *array, struct keyed *order, size_t count, size_t size);
 
 /* Sorts records of `size` bytes by the key that `key_of` gives. Sort by the least significant key first. */
 void sort_records(void *records, size_t count, size_t size, uint64_t (*key_of)(const void *record, const void *context),

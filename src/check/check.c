@@ -76,9 +76,29 @@ static void count_unsuppressed(struct outcome *outcome, struct suppressions *sup
 static void apply_rules(struct outcome *outcome, const struct declarations *declarations, bool keeps_edges)
 {
     struct trace *trace = outcome->trace;
-    struct hazard_search search = {.stretches = plan_stretches(trace, declarations, &outcome->notes),
-                                   .doubts_atomics = !declarations->no_atomics,
-                                   .keeps_edges = keeps_edges};
+    plan_stretches(trace, declarations, &outcome->notes);
+    struct hazard_search search = {.keeps_edges = keeps_edges};
+    /* Until the loader states them itself. */
+    trace->doubts.maybe_atomic = DOUBT_MAYBE_ATOMIC;
+    trace->doubts.uncertain_access = DOUBT_CELLS_ONLY;
+    trace->doubts.shared_work = DOUBT_WRAP;
+    for (size_t batch = 0; trace->lists_tasks && batch < arrlenu(trace->batches); batch++) {
+        FOR_EACH_ROW (const struct task, task, &trace->tasks, batch)
+            if (task->wrap != NO_WRAP) {
+                table_mark(&trace->exclusions, (uint32_t)batch, 0);
+                TABLE_ADD(&trace->exclusions, struct exclusion) =
+                    (struct exclusion){task->id, batch << 32 | (uint32_t)task->wrap, true};
+            }
+        FOR_EACH_ROW (struct access, access, &trace->cells, batch)
+            access->uncertain = trace->cells_are_by_instance;
+        FOR_EACH_ROW (struct access, access, &trace->memory, batch)
+            access->maybe_atomic &= !declarations->no_atomics;
+    }
+    struct key_index all = {.low_bits = 32};
+    for (size_t batch = 0; batch < arrlenu(trace->batches); batch++)
+        key_index_add(&all, batch);
+    key_index_seal(&all);
+    table_group(&trace->exclusions, false, &all);
     find_hazards(trace, &search);
     outcome->findings = search.findings;
     outcome->slots_without_role = find_unwritten_reads(trace, search.timeline, &outcome->findings);

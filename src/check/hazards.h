@@ -1,42 +1,21 @@
-/* The rules that work on one stretch of batches at a time: hazards, cycles and dangling edges. */
+/* Goes through a trace stretch by stretch: builds each one's order, and searches it for hazards. */
 #ifndef DEPVERIFY_CHECK_HAZARDS_H
 #define DEPVERIFY_CHECK_HAZARDS_H
 
-#include "check/finding.h"
-#include "check/order/graph.h"
-
-/* The position of each access's task, by its place in trace.cells or trace.memory. */
-struct timeline {
-    uint32_t *cells, *memory;
-};
-
-/* The order that a batch needs: the hazards that it would have without any edge. */
-struct dependences {
-    const struct graph *graph;
-    const struct finding *pairs;
-    uint32_t complete_before; /* crowds were thinned, so pairs that start here or later may be missing */
-    struct timeline timeline;
-    unsigned jobs; /* threads that the taker may use */
-};
-
-static inline uint32_t dependence_position(const struct dependences *dependences, const struct access *access)
-{
-    const struct trace *trace = dependences->graph->trace;
-    const struct access *first = table_rows(access->is_cell ? &trace->cells : &trace->memory, 0);
-    return (access->is_cell ? dependences->timeline.cells : dependences->timeline.memory)[access - first];
-}
+#include "check/hazards/search.h"
 
 struct hazard_search {
-    const struct stretch *stretches;
-    bool doubts_atomics; /* false if the user has said that there are none */
-    bool keeps_edges;    /* otherwise the trace may lose them once they are in the graph */
-    /* If set, this gets each batch's dependences, on any thread, and no hazards are looked for. */
-    void (*take_dependences)(void *context, unsigned worker, const struct dependences *dependences);
+    bool keeps_edges; /* otherwise the trace may lose them once they are in the graph */
+    struct acceptance acceptance;
+    /* May be NULL. It gets each stretch's order, on any thread, and again without the uncertain edges if it has any. */
+    void (*visit_stretch)(void *context, unsigned worker, struct reach *reach, struct timeline timeline,
+                          bool is_doubtful);
     void *context;
 
     struct finding *findings;
     struct timeline timeline;
     uint64_t task_count;
+    bool was_sampled; /* hazards were so many that some were not looked for */
 };
 
 /* Adds to the trace's remarks too. */

@@ -2,8 +2,8 @@
  * these drops the ones that the others imply. */
 #include "check/slack.h"
 
-#include "check/hazards.h"
-#include "check/order/reach.h"
+#include "check/hazards/search.h"
+#include "check/stretches.h"
 #include "trace/names.h"
 
 enum { SEARCH_STEPS_PER_EDGE = 16, SEARCH_ALLOWANCE = 1 << 20 };
@@ -11,17 +11,21 @@ enum { SEARCH_STEPS_PER_EDGE = 16, SEARCH_ALLOWANCE = 1 << 20 };
 /* An edge is known by its place in graph.predecessors: the first, if it is repeated. */
 enum { EDGE_KEPT = 1, EDGE_FIXED = 2, EDGE_IMPLIED = 4 };
 
-/* A need is a `struct keyed`, sorted by its later position. */
-#define EARLIER(need) ((need)->index)
-#define LATER(need) ((uint32_t)(need)->key)
-#define MAY_BE_UNORDERED(need) ((need)->extra)
+/* Order that two conflicting accesses need: a hazard that they would have without any edge. */
+struct need {
+    uint64_t later; /* positions */
+    uint32_t earlier;
+    bool may_be_unordered;
+};
 
 /* One for each thread. */
 struct bench {
-    const struct graph *graph;
-    struct graph derived;
+    struct graph graph, derived;
     struct reach reach;
-    struct keyed *needs;
+    struct search search;
+    unsigned jobs;
+    uint32_t complete_before; /* crowds were thinned, so needs that start here or later may be missing */
+    struct need *needs;
     uint8_t *states;
     uint16_t *kinds;
     uint32_t *depths, *seen_from, *reached_by, *reached_from, *queue;
@@ -29,6 +33,7 @@ struct bench {
 };
 
 struct measuring {
+    const struct trace *trace;
     struct slack *slacks;
     struct bench *benches;
 };
@@ -45,7 +50,7 @@ static bool is_repeat(const struct graph *graph, uint32_t edge, uint32_t to)
 /* A user can remove neither the edges of join points nor, alone, those that PyPTO's compiler fixed. */
 static void note_edges(struct bench *bench, const struct edge *edges, size_t count, bool are_fixed)
 {
-    const struct graph *graph = bench->graph;
+    const struct graph *graph = &bench->graph;
     const struct trace *trace = graph->trace;
     for (const struct edge *edge = edges; count-- > 0; edge++) {
         uint32_t to = graph_position(graph, graph->stretch.first_batch, edge->to);
@@ -59,27 +64,17 @@ static void note_edges(struct bench *bench, const struct edge *edges, size_t cou
     }
 }
 
-static void list_needs(struct bench *bench, const struct dependences *dependences)
-{
-    arrclear(bench->needs);
-    FOR_EACH (pair, dependences->pairs)
-        arrput(bench->needs, ((struct keyed){dependence_position(dependences, pair->second_access),
-                                             dependence_position(dependences, pair->first_access),
-                                             pair->doubt == DOUBT_MAYBE_ATOMIC}));
-    sort_keyed(bench->needs, arrlenu(bench->needs));
-}
-
 /* The longest path over the needs, if asked for, and over the edges that start at `edges_from` or later. */
 static uint32_t longest_path(struct bench *bench, bool over_needs, uint32_t edges_from)
 {
-    const struct graph *graph = bench->graph;
+    const struct graph *graph = &bench->graph;
     size_t need = over_needs ? 0 : arrlenu(bench->needs), join_count = arrlenu(graph->batches->joins.keys);
     uint32_t longest = 0;
     arrresize(bench->depths, graph->size);
     for (uint32_t position = 0; position < graph->size; position++) {
         uint32_t depth = 0;
-        for (; need < arrlenu(bench->needs) && LATER(&bench->needs[need]) == position; need++)
-            depth = GREATER(depth, bench->depths[EARLIER(&bench->needs[need])]);
+        for (; need < arrlenu(bench->needs) && bench->needs[need].later == position; need++)
+            depth = GREATER(depth, bench->depths[bench->needs[need].earlier]);
         FOR_EACH_PREDECESSOR (predecessor, graph, position)
             if (*predecessor >= edges_from)
                 depth = GREATER(depth, bench->depths[*predecessor]);
@@ -90,13 +85,13 @@ static uint32_t longest_path(struct bench *bench, bool over_needs, uint32_t edge
 }
 
 /* Keeps the needs that `graph` orders, or those that it does not. Returns true if one that it drops was a hazard. */
-static bool filter_needs(struct bench *bench, const struct graph *graph, unsigned jobs, bool keeps_ordered)
+static bool filter_needs(struct bench *bench, const struct graph *graph, bool keeps_ordered)
 {
     if (!arrlenu(bench->needs))
         return false;
-    reach_start(&bench->reach, graph, jobs);
+    reach_start(&bench->reach, graph, bench->jobs);
     FOR_EACH (need, bench->needs)
-        reach_ask(&bench->reach, EARLIER(need), LATER(need));
+        reach_ask(&bench->reach, need->earlier, need->later);
     const bool *ordered = reach_answer(&bench->reach);
     bool has_hazard = false;
     size_t kept = 0;
@@ -104,7 +99,7 @@ static bool filter_needs(struct bench *bench, const struct graph *graph, unsigne
         if (*ordered++ == keeps_ordered)
             bench->needs[kept++] = *need;
         else
-            has_hazard |= keeps_ordered && !MAY_BE_UNORDERED(need);
+            has_hazard |= keeps_ordered && !need->may_be_unordered;
     arrtruncate(bench->needs, kept);
     return has_hazard;
 }
@@ -113,7 +108,7 @@ static void keep_direct_edges(struct bench *bench)
 {
     size_t kept = 0;
     FOR_EACH (need, bench->needs) {
-        uint32_t edge = graph_edge(bench->graph, EARLIER(need), LATER(need));
+        uint32_t edge = graph_edge(&bench->graph, need->earlier, need->later);
         if (edge == NO_RANK)
             bench->needs[kept++] = *need;
         else
@@ -126,40 +121,64 @@ static void keep_direct_edges(struct bench *bench)
 static void derive_position(struct bench *bench, uint32_t position, uint32_t layers, uint32_t first_layer,
                             uint32_t end_layer)
 {
-    const struct graph *graph = bench->graph;
+    const struct graph *graph = &bench->graph;
     struct graph *derived = &bench->derived;
     FOR_EACH_EDGE_INTO (edge, graph, position)
         for (uint32_t layer = first_layer; layer < end_layer && bench->states[edge] & EDGE_KEPT; layer++)
             arrput(derived->predecessors, graph->predecessors[edge] * layers + layer);
     arrput(derived->predecessor_starts, (uint32_t)arrlenu(derived->predecessors));
-    derived->size++;
+    arrput(derived->chains, derived->size++);
 }
 
 static void start_derived_graph(struct graph *derived)
 {
     derived->size = 0;
+    arrclear(derived->chains);
     arrresize(derived->predecessors, 0);
     arrfill(derived->predecessor_starts, 1, 0);
+}
+
+static void list_needs(struct bench *bench)
+{
+    struct search *search = &bench->search;
+    start_derived_graph(&bench->derived);
+    for (uint32_t position = 0; position < bench->graph.size; position++)
+        derive_position(bench, position, 1, 0, 0);
+    reach_start(&bench->reach, &bench->derived, bench->jobs);
+    place_accesses(search, &bench->graph);
+    search_hazards(search, &bench->reach, &bench->reach);
+    arrclear(bench->needs);
+    FOR_EACH (pair, search->findings)
+        arrput(bench->needs, ((struct need){timeline_position(search->trace, search->timeline, pair->second_access),
+                                            timeline_position(search->trace, search->timeline, pair->first_access),
+                                            pair->doubt && pair->doubt == search->trace->doubts.maybe_atomic}));
+    sort_pairs(bench->needs, arrlenu(bench->needs));
+    bench->complete_before = search->sampled_from;
+    FOR_EACH (pair, search->findings)
+        if (pair->needs_barrier)
+            bench->complete_before =
+                LESSER(bench->complete_before, timeline_position(search->trace, search->timeline, pair->first_access));
+    arrrelease(search->findings);
 }
 
 static const struct graph *kept_graph(struct bench *bench)
 {
     start_derived_graph(&bench->derived);
-    for (uint32_t position = 0; position < bench->graph->size; position++)
+    for (uint32_t position = 0; position < bench->graph.size; position++)
         derive_position(bench, position, 1, 0, 1);
     return &bench->derived;
 }
 
 /* Searches backwards from the needs' common later position, and keeps a shortest path to each earlier one. */
-static void keep_shortest_paths(struct bench *bench, const struct keyed *first, const struct keyed *end, int64_t *steps)
+static void keep_shortest_paths(struct bench *bench, const struct need *first, const struct need *end, int64_t *steps)
 {
-    const struct graph *graph = bench->graph;
-    uint32_t target = LATER(first), lowest = target;
-    for (const struct keyed *need = first; need < end; need++)
-        lowest = LESSER(lowest, EARLIER(need));
+    const struct graph *graph = &bench->graph;
+    uint32_t target = first->later, lowest = target;
+    for (const struct need *need = first; need < end; need++)
+        lowest = LESSER(lowest, need->earlier);
     arrclear(bench->queue);
     arrput(bench->queue, target);
-    const struct keyed *wanted = first;
+    const struct need *wanted = first;
     for (size_t next = 0; wanted < end; next++) {
         FOR_EACH_EDGE_INTO (edge, graph, bench->queue[next]) {
             uint32_t from = graph->predecessors[edge];
@@ -171,11 +190,11 @@ static void keep_shortest_paths(struct bench *bench, const struct keyed *first, 
             bench->reached_from[from] = bench->queue[next];
             arrput(bench->queue, from);
         }
-        while (wanted < end && bench->seen_from[EARLIER(wanted)] == target)
+        while (wanted < end && bench->seen_from[wanted->earlier] == target)
             wanted++;
     }
-    for (const struct keyed *need = first; need < end; need++)
-        for (uint32_t at = EARLIER(need); at != target && bench->seen_from[at] == target;
+    for (const struct need *need = first; need < end; need++)
+        for (uint32_t at = need->earlier; at != target && bench->seen_from[at] == target;
              at = bench->reached_from[at]) {
             bench->states[bench->reached_by[at]] |= EDGE_KEPT;
             bench->seen_from[at] = NO_POSITION;
@@ -183,15 +202,15 @@ static void keep_shortest_paths(struct bench *bench, const struct keyed *first, 
 }
 
 /* Keeps every edge that could lie on a path for these needs, as far as positions can tell. */
-static void keep_possible_paths(struct bench *bench, const struct keyed *first, const struct keyed *end)
+static void keep_possible_paths(struct bench *bench, const struct need *first, const struct need *end)
 {
-    const struct graph *graph = bench->graph;
+    const struct graph *graph = &bench->graph;
     uint32_t *latest_goal = bench->reached_by, *earliest_start = bench->reached_from;
     memset(latest_goal, 0, graph->size * sizeof *latest_goal);
     memset(earliest_start, 0xFF, graph->size * sizeof *earliest_start);
-    for (const struct keyed *need = first; need < end; need++) {
-        latest_goal[EARLIER(need)] = GREATER(latest_goal[EARLIER(need)], LATER(need));
-        earliest_start[LATER(need)] = LESSER(earliest_start[LATER(need)], EARLIER(need));
+    for (const struct need *need = first; need < end; need++) {
+        latest_goal[need->earlier] = GREATER(latest_goal[need->earlier], need->later);
+        earliest_start[need->later] = LESSER(earliest_start[need->later], need->earlier);
     }
     for (uint32_t position = 0; position < graph->size; position++)
         FOR_EACH_PREDECESSOR (predecessor, graph, position)
@@ -208,14 +227,14 @@ static void keep_possible_paths(struct bench *bench, const struct keyed *first, 
 /* False if searching took so long that the rest had to be kept wholesale. */
 static bool keep_paths(struct bench *bench)
 {
-    uint32_t size = bench->graph->size;
+    uint32_t size = bench->graph.size;
     arrfill(bench->seen_from, size, 0xFF);
     arrresize(bench->reached_by, size);
     arrresize(bench->reached_from, size);
     int64_t steps = SEARCH_ALLOWANCE + SEARCH_STEPS_PER_EDGE * (int64_t)arrlenu(bench->states);
-    const struct keyed *first = bench->needs, *end = first + arrlenu(bench->needs);
-    for (const struct keyed *next; first < end && steps > 0; first = next) {
-        for (next = first; next < end && LATER(next) == LATER(first);)
+    const struct need *first = bench->needs, *end = first + arrlenu(bench->needs);
+    for (const struct need *next; first < end && steps > 0; first = next) {
+        for (next = first; next < end && next->later == first->later;)
             next++;
         keep_shortest_paths(bench, first, next, &steps);
     }
@@ -226,17 +245,17 @@ static bool keep_paths(struct bench *bench)
 
 /* Each position becomes three: a start, one that is reached from a start or from its like, and one that is reached
  * only from the second kind. A start then reaches an end exactly where a path has two edges or more. */
-static void note_implied(struct bench *bench, unsigned jobs)
+static void note_implied(struct bench *bench)
 {
     enum { START, MIDDLE, END, LAYERS };
-    const struct graph *graph = bench->graph;
+    const struct graph *graph = &bench->graph;
     start_derived_graph(&bench->derived);
     for (uint32_t position = 0; position < graph->size; position++) {
         derive_position(bench, position, LAYERS, START, START);
         derive_position(bench, position, LAYERS, START, END);
         derive_position(bench, position, LAYERS, MIDDLE, END);
     }
-    reach_start(&bench->reach, &bench->derived, jobs);
+    reach_start(&bench->reach, &bench->derived, bench->jobs);
     arrclear(bench->queue);
     for (uint32_t position = 0; position < graph->size; position++)
         FOR_EACH_EDGE_INTO (edge, graph, position)
@@ -251,30 +270,30 @@ static void note_implied(struct bench *bench, unsigned jobs)
 
 static void keep_edges_from(struct bench *bench, uint32_t first)
 {
-    const struct graph *graph = bench->graph;
+    const struct graph *graph = &bench->graph;
     for (uint32_t position = 0; position < graph->size; position++)
         FOR_EACH_EDGE_INTO (edge, graph, position)
             if (graph->predecessors[edge] >= first && !is_repeat(graph, edge, position))
                 bench->states[edge] |= EDGE_KEPT;
 }
 
-static enum slack_limit keep_needed_edges(struct bench *bench, const struct dependences *dependences, bool has_hazard)
+static enum slack_limit keep_needed_edges(struct bench *bench, bool has_hazard)
 {
-    if (has_hazard || bench->graph->trace->cells_are_by_instance) {
+    if (has_hazard || bench->graph.trace->cells_are_by_instance) {
         keep_edges_from(bench, 0);
         return LIMIT_HAZARDS;
     }
     keep_direct_edges(bench);
-    keep_edges_from(bench, dependences->complete_before);
+    keep_edges_from(bench, bench->complete_before);
     if (arrlenu(bench->needs))
-        filter_needs(bench, kept_graph(bench), dependences->jobs, false);
+        filter_needs(bench, kept_graph(bench), false);
     bool is_exact = !arrlenu(bench->needs) || keep_paths(bench);
-    return is_exact && dependences->complete_before == NO_POSITION ? LIMIT_NONE : LIMIT_CROWDED;
+    return is_exact && bench->complete_before == NO_POSITION ? LIMIT_NONE : LIMIT_CROWDED;
 }
 
 static struct spare_edge *list_spare_edges(const struct bench *bench)
 {
-    const struct graph *graph = bench->graph;
+    const struct graph *graph = &bench->graph;
     struct spare_edge *spare = NULL;
     for (uint32_t position = 0; position < graph->size; position++)
         FOR_EACH_EDGE_INTO (edge, graph, position)
@@ -285,13 +304,16 @@ static struct spare_edge *list_spare_edges(const struct bench *bench)
     return spare;
 }
 
-static void measure_batch(void *context, unsigned worker, const struct dependences *dependences)
+static void measure_stretch(void *context, unsigned worker, struct stretch stretch, unsigned jobs)
 {
     struct measuring *measuring = context;
     struct bench *bench = &measuring->benches[worker];
-    const struct graph *graph = bench->graph = dependences->graph;
-    const struct trace *trace = graph->trace;
-    size_t batch = graph->stretch.first_batch;
+    struct graph *graph = &bench->graph;
+    const struct trace *trace = measuring->trace;
+    struct remark *unwanted = NULL;
+    graph_build(graph, trace, stretch, &unwanted);
+    bench->jobs = jobs;
+    size_t batch = stretch.first_batch;
     struct slack *slack = &measuring->slacks[batch];
     *slack = (struct slack){.task_count = graph->task_count, .limit = LIMIT_CYCLE};
     if (graph->size < graph->node_count)
@@ -301,26 +323,22 @@ static void measure_batch(void *context, unsigned worker, const struct dependenc
     arrfill(bench->kinds, graph->predecessor_starts[graph->size], 0xFF);
     note_edges(bench, table_rows(&trace->edges, batch), table_count(&trace->edges, batch), false);
     note_edges(bench, trace->shared_edges, arrlenu(trace->shared_edges), arrlenu(trace->batches) > 1);
-    list_needs(bench, dependences);
-    bool has_hazard = filter_needs(bench, graph, dependences->jobs, true);
+    list_needs(bench);
+    bool has_hazard = filter_needs(bench, graph, true);
     slack->critical_path = longest_path(bench, false, 0);
-    slack->needed_path = longest_path(bench, true, dependences->complete_before);
-    slack->limit = keep_needed_edges(bench, dependences, has_hazard);
-    note_implied(bench, dependences->jobs);
+    slack->needed_path = longest_path(bench, true, bench->complete_before);
+    slack->limit = keep_needed_edges(bench, has_hazard);
+    note_implied(bench);
     slack->spare_edges = list_spare_edges(bench);
 }
 
 struct slack *measure_slack(struct trace *trace)
 {
-    struct stretch *stretches = NULL;
-    for (uint32_t batch = 0; batch < arrlenu(trace->batches); batch++)
-        arrput(stretches, ((struct stretch){batch, 1}));
-    struct measuring measuring = {NEW_ZEROED(struct slack, arrlenu(stretches)), NEW_ZEROED(struct bench, trace->jobs)};
-    struct hazard_search search = {.stretches = stretches,
-                                   .doubts_atomics = true,
-                                   .keeps_edges = true,
-                                   .take_dependences = measure_batch,
-                                   .context = &measuring};
-    find_hazards(trace, &search);
+    struct measuring measuring = {trace, NEW_ZEROED(struct slack, arrlenu(trace->batches)),
+                                  NEW_ZEROED(struct bench, trace->jobs)};
+    struct timeline timeline = new_timeline(trace);
+    for (unsigned i = 0; i < trace->jobs; i++)
+        measuring.benches[i].search.timeline = timeline;
+    visit_stretches(trace, measure_stretch, &measuring);
     return measuring.slacks;
 }

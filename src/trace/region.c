@@ -7,7 +7,7 @@ static bool spans_are_apart(struct region a, struct region b)
     return a.begin < b.begin ? b.begin - a.begin >= a.span : a.begin - b.begin >= b.span;
 }
 
-static uint64_t greatest_common_divisor(uint64_t a, uint64_t b)
+uint64_t greatest_common_divisor(uint64_t a, uint64_t b)
 {
     while (b) {
         uint64_t rest = a % b;

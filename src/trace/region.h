@@ -27,6 +27,7 @@ enum overlap regions_overlap(struct region a, struct region b, int64_t steps, st
 /* True only if it does, and always if `outer` is one run or the two have the same layout. */
 bool region_covers(struct region outer, struct region inner);
 bool same_shape(struct region a, struct region b);
+uint64_t greatest_common_divisor(uint64_t a, uint64_t b);
 
 static inline struct region one_run(uint64_t begin, uint64_t length)
 {

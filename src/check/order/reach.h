@@ -1,8 +1,10 @@
-/* Does a reach b? Questions are asked one by one and answered together, which is far cheaper than one at a time. */
-#ifndef DEPVERIFY_CHECK_REACH_H
-#define DEPVERIFY_CHECK_REACH_H
+/* Does a come before b? Questions are asked one by one and answered together, which is far cheaper than one at a time.
+ */
+#ifndef DEPVERIFY_CHECK_ORDER_REACH_H
+#define DEPVERIFY_CHECK_ORDER_REACH_H
 
 #include "check/order/spine.h"
+#include "check/order/sweep.h"
 
 /* Starts out zeroed, and keeps its memory from one graph to the next. */
 struct reach {
@@ -10,25 +12,36 @@ struct reach {
     unsigned jobs;
     struct spine spine; /* along the longest path */
 
-    struct spine trial;
-    struct keyed *open;
-    bool *answers;
-    uint32_t *weights;
+    struct question *open;
+    struct round *rounds;
     struct sweep *sweeps;
-    struct sweeper *sweepers;
+    bool *answers, *undecided;
     bool answered;
 };
 
 void reach_start(struct reach *reach, const struct graph *graph, unsigned jobs);
 void reach_release(struct reach *reach);
+/* Lets another thread ask through `copy`, which is never started or released. */
+void reach_share(struct reach *copy, const struct reach *reach, unsigned jobs);
 
-/* Both take positions, and `from` is the earlier. */
+/* Takes positions. Each comes before itself, and before no earlier one. */
 void reach_ask(struct reach *reach, uint32_t from, uint32_t to);
 /* One answer for each question since the last call, valid until the next question. */
 const bool *reach_answer(struct reach *reach);
 
-/* These two are true only if `from` reaches `to`, and spare most questions. The first sees chains and the spine, and
- * the second direct edges too. */
+/* True if that answer is false only because it was too costly to find out. */
+static inline bool reach_is_undecided(const struct reach *reach, size_t question)
+{
+    return question < arrlenu(reach->undecided) && reach->undecided[question];
+}
+
+static inline bool reach_can_be_shared(const struct reach *reach)
+{
+    return reach;
+}
+
+/* These two take the earlier position first, are true only if it comes before the other, and spare most questions. The
+ * first sees chains and the spine, and the second direct edges too. */
 static inline bool reach_is_evident(const struct reach *reach, uint32_t from, uint32_t to)
 {
     return reach->graph->chains[from] == reach->graph->chains[to] || spine_proves(&reach->spine, from, to);

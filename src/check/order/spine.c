@@ -43,8 +43,9 @@ void spine_fit(struct spine *spine, const struct graph *graph, uint32_t first, u
                 joins[*predecessor] = LESSER(joins[*predecessor], joins[position]);
 }
 
-void spine_release(struct spine *spine)
+void spine_free(struct spine *spine)
 {
-    arrrelease(spine->joins);
-    arrrelease(spine->leaves);
+    arrfree(spine->joins);
+    arrfree(spine->leaves);
+    arrfree(spine->path);
 }

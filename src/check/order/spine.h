@@ -13,7 +13,7 @@ struct spine {
 
 /* Takes the heaviest path among positions `first` to `last`, and labels only those. NULL weighs each position 1. */
 void spine_fit(struct spine *spine, const struct graph *graph, uint32_t first, uint32_t last, const uint32_t *weights);
-void spine_release(struct spine *spine);
+void spine_free(struct spine *spine);
 
 static inline bool on_spine(const struct spine *spine, uint32_t position)
 {

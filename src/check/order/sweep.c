@@ -1,0 +1,54 @@
+#include "check/order/sweep.h"
+
+static inline void add_targets(struct sweep *sweep, uint32_t place, const target_set *added)
+{
+    uint64_t *word = &sweep->reached[place / WORD_BITS], kept = 0 - (*word >> place % WORD_BITS & 1);
+    *word |= UINT64_C(1) << place % WORD_BITS;
+    sweep->sets[place] = (sweep->sets[place] & kept) | *added;
+}
+
+int64_t sweep_back(struct sweep *sweep, const struct graph *graph, const struct target *targets, unsigned count,
+                   int64_t budget)
+{
+    uint64_t by_earliest[SWEEP_TARGETS];
+    uint32_t first = NO_POSITION, last = 0;
+    for (unsigned i = 0; i < count; i++) {
+        first = LESSER(first, targets[i].earliest);
+        last = GREATER(last, targets[i].position);
+        by_earliest[i] = (uint64_t)targets[i].earliest << 32 | i;
+    }
+    sort_high_halves(by_earliest, count);
+    sweep->last = last;
+    arrresize(sweep->sets, (size_t)last - first + 1);
+    arrfill(sweep->reached, (last - first) / WORD_BITS + 1, 0);
+    for (unsigned i = 0; i < count; i++) {
+        target_set alone = {0};
+        alone[i / WORD_BITS] = UINT64_C(1) << i % WORD_BITS;
+        add_targets(sweep, last - targets[i].position, &alone);
+    }
+
+    target_set wanted = ~(target_set){0};
+    for (size_t word = 0; word < arrlenu(sweep->reached) && --budget >= 0; word++) {
+        for (; count > 0 && (by_earliest[count - 1] >> 32) + word * WORD_BITS > last; count--)
+            wanted[(uint32_t)by_earliest[count - 1] / WORD_BITS] &=
+                ~(UINT64_C(1) << by_earliest[count - 1] % WORD_BITS);
+        /* A position may reach others in the same word, so the word is read anew after each. */
+        for (uint64_t done = 0, left; (left = sweep->reached[word] & ~done); done |= left & -left) {
+            uint32_t place = (uint32_t)(word * WORD_BITS) + (uint32_t)__builtin_ctzll(left);
+            target_set set = sweep->sets[place] & wanted;
+            if (!(set[0] | set[1] | set[2] | set[3]))
+                continue;
+            const uint32_t *starts = &graph->predecessor_starts[last - place];
+            uint32_t edge = starts[1];
+            for (; edge > starts[0] && graph->predecessors[edge - 1] >= first; edge--)
+                add_targets(sweep, last - graph->predecessors[edge - 1], &set);
+            budget -= starts[1] - edge;
+        }
+    }
+    return budget;
+}
+
+void sweep_release(struct sweep *sweep)
+{
+    arrrelease(sweep->sets);
+}

@@ -1,0 +1,64 @@
+/* A bound on some regions that is quick to compare. Spans alone cannot tell the columns of a matrix apart, so it also
+ * folds addresses modulo a pitch: column 3 of a matrix of 4-byte elements is then the interval 12-15. */
+#ifndef DEPVERIFY_CHECK_REGIONS_OUTLINE_H
+#define DEPVERIFY_CHECK_REGIONS_OUTLINE_H
+
+#include "base/containers.h"
+#include "trace/region.h"
+
+enum { FOLDS = 2 };
+
+/* An interval of remainders, which may wrap round. A pitch of 0 bounds nothing. */
+struct fold {
+    uint32_t pitch, start, length;
+};
+
+struct outline {
+    uint64_t first, last;
+    struct fold folds[FOLDS]; /* by an outer stride, then by an inner one */
+};
+
+/* A region that is compared with many outlines. It remembers how it folds for the pitches that it met last. */
+struct probe {
+    struct region region;
+    uint64_t last;
+    uint32_t pitches[FOLDS];
+    struct fold folds[FOLDS];
+};
+
+/* The part of a probe that another region has too: all that lies within this span and this fold. */
+struct cover {
+    uint64_t first, last;
+    struct fold fold;
+    bool holds_probe_fold;
+};
+
+struct fold fold_region(struct region region, uint32_t pitch);
+void widen_folds(struct outline *outline, const struct outline *added);
+bool folds_meet(struct probe *probe, const struct outline *outline);
+
+/* False if the regions are too unlike to tell. */
+bool find_cover(const struct probe *probe, struct region other, struct cover *cover);
+/* True only if the cover has all that the probe and the outline share. */
+bool cover_holds(const struct cover *cover, const struct probe *probe, const struct outline *outline);
+
+static inline struct probe probe_of(struct region region)
+{
+    return (struct probe){region, region.begin + (region.span - 1)};
+}
+
+static inline void widen_outline(struct outline *outline, const struct outline *added)
+{
+    outline->first = LESSER(outline->first, added->first);
+    outline->last = GREATER(outline->last, added->last);
+    if (outline->folds[0].pitch)
+        widen_folds(outline, added);
+}
+
+static inline bool probe_meets(struct probe *probe, const struct outline *outline)
+{
+    return outline->first <= probe->last && outline->last >= probe->region.begin &&
+           (!outline->folds[0].pitch || folds_meet(probe, outline));
+}
+
+#endif
