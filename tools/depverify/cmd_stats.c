@@ -1,7 +1,7 @@
 #include "cli.h"
+#include "outputs.h"
 #include "picking.h"
 #include "progress.h"
-#include "report/output.h"
 #include "report/safe_text.h"
 #include "report/stats.h"
 #include "trace/names.h"
@@ -11,7 +11,7 @@ enum { OPTION_EDGES = 256, OPTION_SHOW, DEFAULT_MOST_BATCHES = 20 };
 struct listing {
     const struct trace *trace;
     const struct slack *slacks;
-    const char *path;
+    struct output *output;
 };
 
 static void write_edges(struct output *output, void *context)
@@ -22,7 +22,19 @@ static void write_edges(struct output *output, void *context)
 
 static void write_listing(void *listing)
 {
-    write_output(((struct listing *)listing)->path, write_edges, listing);
+    output_write(((struct listing *)listing)->output, write_edges, listing);
+}
+
+static struct output *claim_listing(const char *run, const char *path)
+{
+    struct plan plan = {0};
+    plan_traces(&plan, &run, 1);
+    struct output *output = path ? plan_output(&plan, path) : NULL;
+    /* Unless there is one subject, loading will fail. */
+    if (!path && arrlenu(plan.subjects) == 1)
+        output = plan_default_output(&plan, plan.subjects, SPARE_EDGES_FILE);
+    claim_outputs(&plan);
+    return output;
 }
 
 static int stats(int argc, char **argv)
@@ -44,13 +56,13 @@ static int stats(int argc, char **argv)
     if (argc - optind != 1)
         fail_usage(&stats_command, "give one run directory");
 
+    struct output *output = claim_listing(argv[optind], path);
     scope_listen(current_scope(), note_progress, NULL);
     progress_show();
     struct trace *trace = trace_load(pick_run(argv[optind]), jobs);
-    struct listing listing = {trace, measure_slack(trace),
-                              path ? path : mem_printf("%s/" SPARE_EDGES_FILE, trace->run_dir)};
+    struct listing listing = {trace, measure_slack(trace), output};
     progress_hide();
-    FILE *console = strcmp(listing.path, "-") == 0 ? stderr : stdout;
+    FILE *console = output->is_standard_output ? stderr : stdout;
     uint64_t spare_count = print_stats(console, trace, listing.slacks, most_batches);
     if (spare_count)
         trace_load_names(trace);
@@ -62,7 +74,7 @@ static int stats(int argc, char **argv)
     else if (spare_count)
         print_line(console,
                    "%s lists the edges that can go; one may still exist for a reason that the trace does not show",
-                   listing.path);
+                   output->path);
     return 0;
 }
 
