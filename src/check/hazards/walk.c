@@ -72,7 +72,7 @@ static void set_expiry(struct walk *walk, struct leaf *leaves, uint32_t count)
         } else if (!classes_commute(class, class_at(walk, group))) {
             for (; older < group; older++)
                 if (older->time < leaf[-1].time)
-                    older->expires = LESSER(older->expires, leaf[-1].time);
+                    older->expires = LESSER(older->expires, GREATER(leaf[-1].time, leaf->time - 1));
             group = leaf;
         }
         for (struct leaf *old = leaf; class->kind == ACCESS_WRITE && old-- > leaves && old->first == leaf->first &&
