@@ -93,7 +93,7 @@ static void put_text(struct book *book, struct sheet *sheet, const char *escaped
     lxw_col_t column = take_column(sheet, strlen(escaped) + (is_header ? FILTER_BUTTON_WIDTH : 0));
     if (*escaped)
         require(book, worksheet_write_string(sheet->worksheet, (lxw_row_t)sheet->row, column, escaped,
-                                                        is_header ? book->header_format : book->text_format));
+                                             is_header ? book->header_format : book->text_format));
 }
 
 /* Without a format of its own, an integer of twelve digits is shown as 1E+11. */
@@ -104,8 +104,8 @@ static void put_number(struct book *book, struct sheet *sheet, double number)
     size_t width = is_integer ? 1 + (number < 0) : FRACTION_WIDTH;
     for (int64_t rest = is_integer ? (int64_t)number / 10 : 0; rest; rest /= 10)
         width++;
-    require(book, worksheet_write_number(sheet->worksheet, (lxw_row_t)sheet->row, take_column(sheet, width),
-                                                    number, is_integer ? book->integer_format : NULL));
+    require(book, worksheet_write_number(sheet->worksheet, (lxw_row_t)sheet->row, take_column(sheet, width), number,
+                                         is_integer ? book->integer_format : NULL));
 }
 
 static void close_sheet(struct book *book, struct sheet *sheet)
@@ -115,7 +115,7 @@ static void close_sheet(struct book *book, struct sheet *sheet)
     lxw_col_t count = (lxw_col_t)arrlenu(sheet->widths);
     for (lxw_col_t column = 0; column < count; column++)
         require(book, worksheet_set_column(sheet->worksheet, column, column,
-                                                      (double)LESSER(sheet->widths[column] + 2, WIDEST_COLUMN), NULL));
+                                           (double)LESSER(sheet->widths[column] + 2, WIDEST_COLUMN), NULL));
     require(book, worksheet_autofilter(sheet->worksheet, 0, 0, (lxw_row_t)sheet->row, count - 1));
     worksheet_freeze_panes(sheet->worksheet, 1, 0);
     sheet->worksheet = NULL;
@@ -143,10 +143,21 @@ static void next_row(struct book *book, struct sheet *sheet)
     sheet->column = 0;
 }
 
+static bool has_headers(const struct sheet *sheet, const char **headers)
+{
+    bool is_same = arrlenu(sheet->headers) == arrlenu(headers);
+    for (size_t i = 0; is_same && i < arrlenu(headers); i++)
+        is_same = !strcmp(sheet->headers[i], headers[i]);
+    return is_same;
+}
+
 void begin_table(struct book *book, const char *name, const char **headers)
 {
+    bool goes_on = book->table.table_name && !strcmp(book->table.table_name, name);
+    if (goes_on && has_headers(&book->table, headers))
+        return;
     close_sheet(book, &book->table);
-    book->table = (struct sheet){.table_name = name, .headers = headers};
+    book->table = (struct sheet){.table_name = name, .headers = headers, .number = goes_on ? book->table.number : 0};
     open_sheet(book, &book->table);
 }
 
@@ -221,8 +232,7 @@ static void fill_book(void *context)
 
 void write_book(struct output *output, void (*fill)(struct book *book, void *context), void *context)
 {
-    struct book book = {output, .long_cells.table_name = "long cells", .fill = fill,
-                        .context = context};
+    struct book book = {output, .long_cells.table_name = "long cells", .fill = fill, .context = context};
     lxw_workbook_options options = {.constant_memory = LXW_TRUE, .tmpdir = getenv("TMPDIR")};
     if (!(book.workbook = workbook_new_opt(output->draft, &options)))
         fail(OUT_OF_MEMORY);

@@ -3,6 +3,7 @@
 #include "check/order/paths.h"
 #include "csv/csv_field.h"
 #include "format/op_format.h"
+#include "format/trace_files.h"
 #include "load/files.h"
 #include "report/report_row.h"
 #include "report/result.h"
@@ -15,7 +16,7 @@
 enum { NO_FIELD = -1, MOST_EXACT_DIGITS = 15 };
 
 /* What a column of the sheet shows of its field. */
-enum showing { AS_IS, AS_TEXT, AS_TAIL, TASK_NAME, FUNCTION_NAME_OF_KEY, SLOT_NAME };
+enum showing { AS_IS, AS_TEXT, AS_TAIL, RANK, TASK_NAME, FUNCTION_NAME_OF_KEY, SLOT_NAME };
 
 struct sheet_column {
     size_t field;
@@ -24,7 +25,8 @@ struct sheet_column {
 
 struct copier {
     struct book *book;
-    const struct trace *trace;
+    const struct trace *trace, *own; /* the run or job, and the rank whose file this is */
+    uint32_t rank;
     const struct file_format *format;
     const char **headers;
     struct sheet_column *columns;
@@ -65,10 +67,20 @@ static void add_verdict(struct book *book, const depv_result *result)
     }
 }
 
+static void add_report_cell(struct book *book, struct report_cell cell)
+{
+    if (cell.text)
+        add_text_cell(book, cell.text);
+    else
+        add_number_cell(book, (double)cell.number);
+}
+
 static void add_findings(struct book *book, depv_result *result)
 {
     const char **headers = NULL;
-    arrappend(headers, dv_report_file.columns, REPORT_RUN);
+    for (size_t column = 0; column < dv_report_file.column_count; column++)
+        if (column != REPORT_RUN)
+            arrput(headers, dv_report_file.columns[column]);
     arrput(headers, "firstTask");
     arrput(headers, "secondTask");
     begin_table(book, "findings", headers);
@@ -76,11 +88,9 @@ static void add_findings(struct book *book, depv_result *result)
         const depv_finding *finding = describe_finding(&result->describer, &result->outcome, i);
         struct report_row row = report_row_of(finding, "");
         begin_row(book);
-        for (const struct report_cell *cell = row.cells; cell < row.cells + REPORT_RUN; cell++)
-            if (cell->text)
-                add_text_cell(book, cell->text);
-            else
-                add_number_cell(book, (double)cell->number);
+        for (size_t column = 0; column < dv_report_file.column_count; column++)
+            if (column != REPORT_RUN)
+                add_report_cell(book, row.cells[column]);
         add_text_cell(book, finding->first.name);
         add_text_cell(book, finding->second.name);
         report_progress("findings", i, depv_result_count(result));
@@ -90,7 +100,8 @@ static void add_findings(struct book *book, depv_result *result)
 /* Addresses, hashes and names, however much they may look like numbers. */
 static bool holds_text(const char *column)
 {
-    static const char *const words[] = {"base", "end", "wsBegin", "wsEnd", "address", "stream", "label"};
+    static const char *const words[] = {"base",  "end",    "wsBegin", "wsEnd",  "address", "stream",
+                                        "label", "object", "job",     "module", "why"};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         if (!strcmp(column, words[i]))
             return true;
@@ -140,6 +151,8 @@ static void take_header(char **names, const int8_t *columns, void *context)
     struct copier *copier = context;
     copier->field_columns = columns;
     copier->named_fields = arrlenu(names);
+    if (copier->trace->job)
+        add_column(copier, copier->format == &dv_job_file ? "fileOfRank" : "rank", 0, RANK);
     for (size_t field = 0; field < copier->named_fields; field++)
         if (!strcmp(column_name(copier, field), "seqNo"))
             copier->seq_field = (int)field;
@@ -188,8 +201,8 @@ static const char *task_name(struct copier *copier, const struct csv_row *row, i
     int64_t seq;
     if (!read_integer(field_of(row, (size_t)copier->seq_field), &seq) || task < 0)
         return "";
-    uint32_t batch = key_index_rank(&copier->trace->batch_keys, batch_key(0, (uint32_t)seq));
-    return batch == NO_RANK ? "" : describe_task(&copier->texts, copier->trace, batch, task, NULL).name;
+    uint32_t batch = find_batch(copier->trace, copier->rank, 0, (uint32_t)seq);
+    return batch == NO_BATCH ? "" : describe_task(&copier->texts, copier->trace, batch, task, NULL).name;
 }
 
 static const char *name_of_id(struct copier *copier, const struct csv_row *row, struct sheet_column column)
@@ -198,8 +211,8 @@ static const char *name_of_id(struct copier *copier, const struct csv_row *row, 
     if (!read_integer(field_of(row, column.field), &id))
         return "";
     const char *name = column.showing == TASK_NAME   ? task_name(copier, row, id)
-                       : column.showing == SLOT_NAME ? slot_name(copier->trace, (int32_t)id)
-                                                     : function_name(copier->trace, (int32_t)id);
+                       : column.showing == SLOT_NAME ? slot_name(copier->own, (int32_t)id)
+                                                     : function_name(copier->own, (int32_t)id);
     return name ? name : "";
 }
 
@@ -234,6 +247,8 @@ static void take_row(struct csv_row *row)
     FOR_EACH (column, copier->columns)
         if (column->showing == AS_IS)
             add_plain_cell(copier->book, field_of(row, column->field));
+        else if (column->showing == RANK)
+            add_number_cell(copier->book, copier->rank);
         else
             add_text_cell(copier->book, column->showing == AS_TEXT   ? field_of(row, column->field)
                                         : column->showing == AS_TAIL ? tail_as_list(copier, row)
@@ -272,46 +287,57 @@ static void add_edge_row(struct copier *copier, size_t batch, const char *kind, 
 /* In place of the rows that name a join point, rows from task to task that give the same order. */
 static void add_edges_through_joins(struct copier *copier)
 {
+    const struct trace *trace = copier->trace;
     struct paths paths = {0};
-    for (size_t batch = 0; batch < arrlenu(copier->trace->batches); batch++) {
-        paths_place(&paths, copier->trace, batch);
+    for (size_t batch = copier->own->first_batch;
+         batch < arrlenu(trace->batches) && rank_trace(trace, batch) == copier->own; batch++) {
+        paths_place(&paths, trace, batch);
         paths_link(&paths);
         for (uint32_t node = paths.first_task; node < paths.graph.node_count; node++) {
             int64_t from = graph_task(&paths.graph, node);
             FOR_EACH (hop, neighbours_of(&paths, node, AFTER, most_neighbours_in_walk(&paths, node)))
                 if (hop->passes_join)
-                    add_edge_row(copier, batch, copier->trace->edge_kinds[hop->kind], from,
+                    add_edge_row(copier, batch, trace->edge_kinds[hop->kind], from,
                                  graph_task(&paths.graph, hop->node));
             if (paths.is_cut)
                 add_edge_row(copier, batch, "and perhaps more: see depverify explain", from, NO_TASK);
         }
     }
+    graph_release(&paths.graph);
 }
 
-static void add_files(struct book *book, const struct trace *trace, const struct file_format *const *formats)
+static void add_file_of_rank(struct copier copier)
 {
-    for (const struct file_format *const *format = formats; *format; format++) {
-        struct copier copier = {book, trace, *format, .seq_field = NO_FIELD,
-                                .has_tail = *format == &dv_topo_file || *format == &dv_static_file};
-        csv_read(&(struct csv_job){trace_path(trace, *format), *format, NULL, TORN_LAST_LINES, take_row, &copier,
-                                   .skips_bad_rows = true, .take_header = take_header, .has_tail = copier.has_tail});
-        if (copier.has_joins)
-            add_edges_through_joins(&copier);
+    struct csv_outcome outcome = csv_read(&(struct csv_job){trace_path(copier.own, copier.format), copier.format, NULL,
+                                                            TORN_LAST_LINES, take_row, &copier, .skips_bad_rows = true,
+                                                            .take_header = take_header, .has_tail = copier.has_tail});
+    if (copier.has_joins)
+        add_edges_through_joins(&copier);
+    if (outcome.problem && copier.headers) {
+        begin_row(copier.book);
+        add_text_cell(copier.book, mem_printf("left out, as it is not CSV: %s", outcome.problem));
+    }
+}
+
+/* A job's ranks follow each other in one table. */
+static void add_file(struct book *book, const struct trace *trace, const struct file_format *format)
+{
+    for (uint32_t rank = 0; rank < (trace->job ? arrlenu(trace->ranks) : 1); rank++) {
+        const struct trace *own = trace->job ? trace->ranks[rank] : trace;
+        if (own)
+            add_file_of_rank((struct copier){book, trace, own, rank, format, .seq_field = NO_FIELD,
+                                             .has_tail = format == &dv_topo_file || format == &dv_static_file});
     }
 }
 
 static void fill_workbook(struct book *book, void *context)
 {
-    static const struct file_format *const trace_files[] = {
-        &dv_topo_file,     &dv_static_file,   &dv_edge_file,  &dv_cell_file,
-        &dv_memory_file,   &dv_launch_file,   &dv_label_file, &dv_slot_file,
-        &dv_grid_file,     &dv_shape_file,    &dv_range_file, &dv_workspace_file,
-        &dv_function_file, &dv_instance_file, &dv_info_file,  NULL};
     depv_result *result = context;
     add_findings(book, result);
     add_verdict(book, result);
-    add_files(book, result->outcome.trace, trace_files);
-    add_files(book, result->outcome.trace, dv_op_files);
+    add_file(book, result->outcome.trace, &dv_topo_file);
+    for (const struct trace_file *file = dv_trace_files; file->format; file++)
+        add_file(book, result->outcome.trace, file->format);
 }
 
 void write_workbook(struct output *output, void *result)

@@ -76,8 +76,8 @@ static void export_result(void *context)
 
 static void require_sense(const struct exporting *exporting, int operands)
 {
-    if (operands != 1)
-        fail_usage(&export_command, "which run? Give one run directory");
+    if (!operands)
+        fail_usage(&export_command, "which run? Give a run directory, or the folder of a job");
     if (!exporting->xlsx && !exporting->dot)
         fail_usage(&export_command, "to what? Give --xlsx FILE or --dot FILE");
     if (!exporting->dot && (exporting->tasks || exporting->pick.batch || exporting->pick.launch))
@@ -86,16 +86,25 @@ static void require_sense(const struct exporting *exporting, int operands)
         fail_usage(&export_command, "--depth needs --task");
 }
 
-static void claim_files(struct exporting *exporting, const struct checking *checking, const char *path)
+static struct subject claim_files(struct exporting *exporting, const struct checking *checking,
+                                  const char *const *paths, size_t count)
 {
     struct plan plan = {0};
-    plan_traces(&plan, &path, 1);
+    plan_traces(&plan, paths, count);
     arrappend(plan.inputs, checking->suppress, arrlenu(checking->suppress));
     if (exporting->dot)
         exporting->graph = plan_output(&plan, exporting->dot);
     if (exporting->xlsx && !(exporting->workbook = plan_output(&plan, exporting->xlsx))->draft)
         fail("cannot write %s: a workbook needs a regular file", exporting->xlsx);
     claim_outputs(&plan);
+    size_t others = arrlenu(plan.subjects) - 1;
+    if (others && count > 1)
+        fail("these paths hold %zu runs or jobs; give one run, or the ranks of one job", others + 1);
+    struct subject subject = others ? only_subject(paths[0], &others) : plan.subjects[0];
+    if (others)
+        print_line(stderr, "note: %s also holds %zu other run%s, which can be exported one by one", paths[0], others,
+                   others > 1 ? "s" : "");
+    return subject;
 }
 
 static int export(int argc, char **argv)
@@ -120,11 +129,12 @@ static int export(int argc, char **argv)
         else
             take_checking_option(&checking, &export_command, option);
     require_sense(&exporting, argc - optind);
-    claim_files(&exporting, &checking, argv[optind]);
+    struct subject subject =
+        claim_files(&exporting, &checking, (const char *const *)argv + optind, (size_t)(argc - optind));
     depv_check_options check_options = library_options(&checking);
 
     progress_show();
-    if (!(exporting.result = check_for_report(pick_run(argv[optind]), &check_options, true)))
+    if (!(exporting.result = check_for_report(subject.name, &check_options, true)))
         fail(OUT_OF_MEMORY);
     const char *failure = scope_try(exporting.result->scope, export_result, &exporting);
     failure = failure ? mem_printf("%s", failure) : NULL;
@@ -136,8 +146,9 @@ static int export(int argc, char **argv)
 
 const struct command export_command = {
     "export", "write a run as a workbook, or its graph for Graphviz",
-    "Usage: depverify export [OPTION]... RUN\n\n"
-    "Checks RUN, and writes it with its findings in a form for other programs.\n\n"
+    "Usage: depverify export [OPTION]... RUN...\n\n"
+    "Checks one run, or the ranks of one job, and writes it with its findings in a\n"
+    "form for other programs. RUN is a run directory, or a folder of a job's ranks.\n\n"
     "Options:\n"
     "      --xlsx FILE           write a workbook, with a sheet for the findings and\n"
     "                            one for each trace file\n"

@@ -64,8 +64,14 @@ static const char *make_trace_folder(const char *parent)
     return path;
 }
 
-/* Where the traces are: a linked one goes by its own name. Those that are lost or gone are listed too, so that every
- * report shows them as unusable. */
+static bool holds_a_run(const char *folder)
+{
+    const struct found_run *first = search_runs(&folder, 1);
+    return !first->problem || strcmp(first->paths.run_dir, folder) != 0;
+}
+
+/* Where the traces are. A linked one comes first, so that it goes by its own name. One that is lost is listed too, so
+ * that every report shows it as unusable. */
 static const char **trace_paths(const char *folder)
 {
     const char **paths = NULL;
@@ -75,13 +81,14 @@ static const char **trace_paths(const char *folder)
         fail("%s: %s", folder, strerror(errno));
     for (int i = 0; i < count; i++) {
         char target[PATH_MAX];
-        ssize_t length = readlink(mem_printf("%s/%s", folder, entries[i]->d_name), target, sizeof target);
-        if (length > 0)
+        const char *link = mem_printf("%s/%s", folder, entries[i]->d_name);
+        ssize_t length = readlink(link, target, sizeof target);
+        if (length > 0 && access(link, F_OK) == 0)
             arrput(paths, mem_printf("%.*s", (int)length, target));
         free(entries[i]);
     }
     free(entries);
-    if (find_runs(folder))
+    if (holds_a_run(folder))
         arrput(paths, folder);
     if (was_a_trace_lost(folder)) {
         print_error(mem_printf("a process recorded, but could neither write nor link its trace in %s", folder));

@@ -1,66 +1,36 @@
 #include "outputs.h"
 
 #include "format/trace_files.h"
-#include "load/runs.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-struct search {
-    const char *const *paths;
-    size_t count;
-    struct plan *plan;
-};
-
-static void find_inputs(void *context)
+void plan_traces(struct plan *plan, const char *const *paths, size_t count)
 {
-    const struct search *search = context;
-    for (size_t i = 0; i < search->count; i++) {
-        const char **found = access(search->paths[i], F_OK) == 0 ? find_runs(search->paths[i]) : NULL;
-        FOR_EACH (run, found) {
-            bool is_new = true;
-            struct stat own, other;
-            for (size_t j = 0; j < LESSER(i, arrlenu(search->plan->subjects)) && stat(*run, &own) == 0; j++)
-                is_new &= stat(search->plan->subjects[j], &other) != 0 || own.st_ino != other.st_ino;
-            if (is_new)
-                arrput(search->plan->subjects, *run);
-        }
-        if (!found)
-            arrput(search->plan->subjects, search->paths[i]);
-        FOR_EACH (run, found)
-            for (const struct trace_file *file = dv_trace_files; file->format; file++)
-                arrput(search->plan->inputs, mem_printf("%s/%s", locate_run(*run).dump_dir, file->format->name));
+    plan->subjects = find_subjects(paths, count);
+    FOR_EACH (subject, plan->subjects) {
+        const char **files = subject_files(subject);
+        arrappend(plan->inputs, files, arrlenu(files));
     }
 }
 
-const char *plan_traces(struct plan *plan, const char *const *paths, size_t count)
+static struct output *add_output(struct plan *plan, const char *path, bool is_default)
 {
-    const char *failure = scope_try(current_scope(), find_inputs, &(struct search){paths, count, plan});
-    if (!failure)
-        return NULL;
-    /* The reports will tell of the failure, and must spare the traces that can be found. */
-    failure = mem_printf("%s", failure);
-    for (size_t i = 0; i < count; i++)
-        scope_try(current_scope(), find_inputs, &(struct search){paths + i, 1, plan});
-    plan->subjects = NULL;
-    return failure;
+    arrput(plan->outputs, ((struct planned_output){.output = output_at(path), .is_default = is_default}));
+    return arrlast(plan->outputs).output;
 }
 
 struct output *plan_output(struct plan *plan, const char *path)
 {
-    arrput(plan->outputs, ((struct planned_output){.output = output_at(path)}));
-    return arrlast(plan->outputs).output;
+    return add_output(plan, path, false);
 }
 
-struct output *plan_default_output(struct plan *plan, const char *const *subject, const char *name)
+struct output *plan_default_output(struct plan *plan, const struct subject *subject, const char *name)
 {
-    size_t first = arrlenu(plan->outputs);
-    for (const char *const *run = subject; run == subject; run++) {
-        plan_output(plan, mem_printf("%s/%s", *run, name));
-        arrlast(plan->outputs).is_default = true;
-    }
-    return plan->outputs[first].output;
+    for (size_t i = 1; i < arrlenu(subject->runs); i++)
+        add_output(plan, mem_printf("%s/%s", subject->runs[i].run_dir, name), true);
+    return add_output(plan, mem_printf("%s/%s", subject->runs ? subject->runs->run_dir : subject->name, name), true);
 }
 
 /* What all names of a file have in common: its inode or, until it exists, its folder's inode and its last name. */

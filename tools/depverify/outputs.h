@@ -3,7 +3,7 @@
 #ifndef DEPVERIFY_TOOLS_OUTPUTS_H
 #define DEPVERIFY_TOOLS_OUTPUTS_H
 
-#include "base/containers.h"
+#include "load/load.h"
 #include "report/output.h"
 
 struct planned_output {
@@ -19,14 +19,14 @@ struct planned_output {
 struct plan {
     const char **inputs;
     struct planned_output *outputs;
-    const char **subjects;
+    struct subject *subjects;
 };
 
-/* Finds the subjects at `paths`, and takes their files as inputs. Returns why that failed, or NULL. */
-const char *plan_traces(struct plan *plan, const char *const *paths, size_t count);
+/* Finds the subjects at `paths`, and takes their files as inputs. */
+void plan_traces(struct plan *plan, const char *const *paths, size_t count);
 struct output *plan_output(struct plan *plan, const char *path);
 /* A file of that name in the subject's first run directory. In those of its other ranks, an old one is removed. */
-struct output *plan_default_output(struct plan *plan, const char *const *subject, const char *name);
+struct output *plan_default_output(struct plan *plan, const struct subject *subject, const char *name);
 
 /* Fails, with nothing touched, if an output would replace an input or another output, or cannot be written. Otherwise
  * it does away with the old files. It may be called again when more has been planned. */

@@ -78,7 +78,7 @@ struct session *new_session(struct checking *checking, const char *title)
 
 void plan_runs(struct session *session, const char *const *paths, size_t count)
 {
-    session->failure = plan_traces(&session->plan, paths, count);
+    plan_traces(&session->plan, paths, count);
     if (!wants(session, &csv_report))
         FOR_EACH (subject, session->plan.subjects)
             arrput(session->default_reports, plan_default_output(&session->plan, subject, dv_report_file.name));
@@ -144,7 +144,7 @@ static void check_one(struct session *session, size_t index)
 {
     progress_show();
     depv_result *result = session->result =
-        check_for_report(session->plan.subjects[index], &session->options, wants(session, &html_report));
+        check_for_report(session->plan.subjects[index].name, &session->options, wants(session, &html_report));
     if (!result)
         fail(OUT_OF_MEMORY);
     struct turn turn = {session, session->default_reports ? session->default_reports[index] : NULL};
@@ -160,8 +160,6 @@ static void check_one(struct session *session, size_t index)
 static void check_all(void *context)
 {
     struct session *session = context;
-    if (session->failure)
-        fail("%s", session->failure);
     session->options = library_options(session->checking);
     size_t count = arrlenu(session->plan.subjects);
     FOR_EACH (file, session->reports) {
