@@ -16,7 +16,8 @@ extern "C" {
 
 /* ---- Configuration. It holds for single operators at once, and for a model from its next load. ---- */
 
-/* A file or text like CANN's acl.json. What is not supported is refused by name, and then nothing changes. */
+/* A file or text like CANN's acl.json. A setting that has no effect gets a note on stderr. What CANN refuses is
+ * refused, and then nothing changes. */
 DEPV_API int depv_dump_configure_file(const char *path);
 DEPV_API int depv_dump_configure_json(const char *text);
 

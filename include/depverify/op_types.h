@@ -39,7 +39,7 @@ typedef enum depv_parameter {
     DEPV_PARAMETER_ABSENT     /* optional and not given: it keeps its index and touches nothing */
 } depv_parameter;
 
-enum { DEPV_OP_MAX_RANK = 8 };
+enum { DEPV_OP_MAX_RANK = 8, DEPV_RECENT_OPS = 32768 };
 
 typedef struct depv_dims {
     uint32_t rank;
@@ -57,9 +57,9 @@ typedef struct depv_tensor {
     const char *name;
     uint32_t type;    /* DEPV_DT_*; DEPV_DT_UNDEFINED for plain bytes */
     uint32_t format;  /* DEPV_FORMAT_* */
-    depv_dims shape;  /* as stored, row-major; rank 0 is a scalar and a negative dimension is unknown */
+    depv_dims shape;  /* as stored, row-major; a negative dimension is unknown */
     uint64_t address; /* of the whole tensor, also when sliced */
-    uint64_t size;    /* bytes, perhaps with padding; 0 takes it from shape and type */
+    uint64_t size;    /* bytes, perhaps with padding; 0 takes it from shape and type. With rank 0, all of it is data */
     depv_memory memory;
     depv_parameter parameter;
     bool atomic; /* an output that is updated with commutative atomics */
@@ -69,7 +69,8 @@ typedef struct depv_tensor {
     depv_dims valid_shape;
 
     /* "OP:input:N" or "OP:output:N": this is that tensor of the model's latest recorded operator of that name, and
-     * takes its type, format, shapes, address, size and memory. The window stays this tensor's own. */
+     * takes its type, format, shapes, address, size and memory. The window stays this tensor's own. That operator
+     * must be among the last DEPV_RECENT_OPS names recorded, or else declared: see depv_declare_op. */
     const char *refers_to;
     /* On an input: the name of the graph input (Data node) that feeds it, which has no task of its own. */
     const char *graph_input;

@@ -17,12 +17,13 @@ extern "C" {
  */
 DEPV_API void depv_record_op(const depv_op *op);
 
-/* Lets other operators refer to this one's tensors before it is recorded. It writes nothing. */
+/* Lets other operators refer to this one's tensors from now until depv_model_unload. It writes nothing. */
 DEPV_API void depv_declare_op(const depv_op *op);
 
 /*
- * GE's task-info line, with its newline, as snprintf would write and count it. It is empty for the types Data and
- * NetOutput, and with DEPVERIFY_DISABLE. Verify mode need not be on, unless the operator refers to another.
+ * GE's task-info line, with its newline, as snprintf would write and count it. It is empty for the types that run no
+ * task (Data, RefData, AippData, AnnData, NetOutput), and with DEPVERIFY_DISABLE. Verify mode need not be on, unless
+ * the operator refers to another.
  */
 DEPV_API size_t depv_op_task_info(const depv_op *op, char *buffer, size_t size);
 

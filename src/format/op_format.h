@@ -83,6 +83,7 @@ DECLARE_FILE(dv_worker_file, WORKER_COLUMNS);
 /* clang-format on */
 
 /* All of the above, ending with NULL. */
+enum { OPERATOR_TABLE, TENSOR_TABLE }; /* the first two */
 extern const struct file_format *const dv_op_files[];
 
 /* Each list of words is in the order of its enum, here or in the public header, and ends with NULL. */

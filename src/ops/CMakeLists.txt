@@ -10,11 +10,13 @@ add_library(depverify_ops OBJECT
 set_source_files_properties(dump/numbers.c dump/statistics.c PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
 
 # The shared recorder hides its stateless helpers, so the shared library has its own copy of them.
-add_library(depverify_ops_shared SHARED ../record/system.c $<TARGET_OBJECTS:depverify_format>)
+add_library(depverify_ops_shared SHARED ../record/decimal.c ../record/row.c ../record/system.c
+             $<TARGET_OBJECTS:depverify_format>)
 add_library(depverify_ops_static STATIC)
 add_library(depverify::ops ALIAS depverify_ops_shared)
 add_library(depverify::ops_static ALIAS depverify_ops_static)
 
+target_link_libraries(depverify_ops_shared PRIVATE ${CSV_LIBRARY})
 foreach(kind shared static)
   target_sources(depverify_ops_${kind} PRIVATE $<TARGET_OBJECTS:depverify_ops>)
   target_link_libraries(depverify_ops_${kind} PUBLIC depverify_${kind}

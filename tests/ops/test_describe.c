@@ -1,6 +1,7 @@
 #include "recording.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 
 #define MEMORY "mem_rawtensor_access.csv"
@@ -54,7 +55,7 @@ static void one_call_writes_operator_tensors_and_accesses(void)
     CU_ASSERT_EQUAL(depv_close(), 0);
     CU_ASSERT_EQUAL(occurrences("op_info.csv", "3,65538,\"conv1\",\"Conv\""), 1);
     CU_ASSERT_EQUAL(row_count("op_tensors.csv"), 8);
-    CU_ASSERT_EQUAL(occurrences("op_tensors.csv", "\"input\",0,,\"DT_FLOAT\",\"ND\",[4;8],0x1000,128,"), 1);
+    CU_ASSERT_EQUAL(occurrences("op_tensors.csv", "input,0,,DT_FLOAT,ND,[4;8],0x1000,128,"), 1);
     CU_ASSERT_EQUAL(row_count(MEMORY), 3);
     CU_ASSERT_EQUAL(occurrences(MEMORY, ",R,4096,4224,[0;0],[4;8],[4;8],"), 1);
     CU_ASSERT_EQUAL(occurrences(MEMORY, ",W,8192,8200,"), 1);
@@ -154,6 +155,32 @@ static void a_tensor_can_be_another_operators(void)
     CU_ASSERT_EQUAL(depv_close(), EINVAL);
 }
 
+static int record_reference(const depv_model *model, const char *reference)
+{
+    start_recording();
+    depv_record_op(&(depv_op){.model = model, TENSORS(input, {.refers_to = reference})});
+    return depv_close();
+}
+
+static void only_declared_and_recent_operators_are_kept(void)
+{
+    start_recording();
+    const depv_model model = {.id = 6};
+    char name[32] = "declared";
+    depv_op op = {.name = name, .model = &model, TENSORS(output, {FLOATS(64, 4)})};
+    depv_declare_op(&op);
+    depv_record_op(&op);
+    for (int i = 0; i < 2 * DEPV_RECENT_OPS; i++) {
+        sprintf(name, "op%d", i % 1000 ? i : 0);
+        depv_record_op(&op);
+    }
+    CU_ASSERT_EQUAL(record_reference(&model, "declared:output:0"), 0);
+    CU_ASSERT_EQUAL(record_reference(&model, "op0:output:0"), 0);
+    CU_ASSERT_EQUAL(record_reference(&model, text("op%d:output:0", DEPV_RECENT_OPS)), 0);
+    CU_ASSERT_EQUAL(record_reference(&model, "op1:output:0"), EINVAL);
+    depv_model_unload(&model);
+}
+
 static void assert_line(depv_op op, const char *expected)
 {
     char line[256] = "x";
@@ -187,10 +214,11 @@ static void the_task_info_line_is_ges(void)
 
 int main(void)
 {
-    return RUN_TESTS(
-        TEST(nothing_is_recorded_while_off), TEST(one_call_writes_operator_tensors_and_accesses),
-        TEST(accesses_are_narrowed_to_the_slice), TEST(padding_is_not_touched_but_a_bare_buffer_is),
-        TEST(packed_types_round_outwards_to_bytes), TEST(a_slice_of_a_layout_that_is_not_known_is_an_unknown_region),
-        TEST(a_tensor_that_cannot_be_placed_is_a_dropped_row), TEST(the_argument_table_is_built_read_and_remapped),
-        TEST(a_tensor_can_be_another_operators), TEST(the_task_info_line_is_ges));
+    return RUN_TESTS(TEST(nothing_is_recorded_while_off), TEST(one_call_writes_operator_tensors_and_accesses),
+                     TEST(accesses_are_narrowed_to_the_slice), TEST(padding_is_not_touched_but_a_bare_buffer_is),
+                     TEST(packed_types_round_outwards_to_bytes),
+                     TEST(a_slice_of_a_layout_that_is_not_known_is_an_unknown_region),
+                     TEST(a_tensor_that_cannot_be_placed_is_a_dropped_row),
+                     TEST(the_argument_table_is_built_read_and_remapped), TEST(a_tensor_can_be_another_operators),
+                     TEST(only_declared_and_recent_operators_are_kept), TEST(the_task_info_line_is_ges));
 }

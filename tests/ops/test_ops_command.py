@@ -117,8 +117,8 @@ class Ops(Case):
             ("dataType", "type", "op_tensors.csv:1: .*dataType"),
             (whole, "", "op_tensors.csv:1: the file is empty"),
             ("FRACTAL_Z:32", "FRACTAL_Z:x", "op_tensors.csv:3: column format"),
-            ('"input",1,"w"', '"input",0,"w"', "input 0 of this task is there twice"),
-            ('"input",1,"w"', '"input",4000000000,"w"', "input 1 of this task is missing"),
+            ('input,1,"w"', 'input,0,"w"', "input 0 of this task is there twice"),
+            ('input,1,"w"', 'input,4000000000,"w"', "input 1 of this task is missing"),
         ]:
             path.write_text(whole.replace(old, new))
             self.assert_refused(message, self.trace)

@@ -12,7 +12,8 @@ if(CMAKE_CXX_COMPILER)
   target_link_libraries(ofstream_writer PRIVATE Threads::Threads)
 endif()
 
-add_executable(hard_shapes hard_shapes.c)
+file(GLOB shapes CONFIGURE_DEPENDS shapes/*.c)
+add_executable(hard_shapes hard_shapes.c ${shapes})
 target_link_libraries(hard_shapes PRIVATE depverify::depverify)
 
 add_executable(csv_floor csv_floor.c)

@@ -178,18 +178,18 @@ int main(int argc, char **argv)
     char folder[] = "ops-bench-XXXXXX";
     require(chdir(parent ? parent : "/tmp") == 0 && mkdtemp(folder) && chdir(folder) == 0, "making a scratch folder");
 
-    printf("ops_record\t%.0f\tns/op\n", best_seconds(record, NULL) / OPS * 1e9);
+    printf("`depv_record_op` with three tensors\t%.0f\tns\n", best_seconds(record, NULL) / OPS * 1e9);
     fill_values();
-    print_rate("ops_dump_float32", (struct dump_job){DEPV_DT_FLOAT, 4, false});
-    print_rate("ops_statistics_float32", (struct dump_job){DEPV_DT_FLOAT, 4, true});
-    print_rate("ops_statistics_float16", (struct dump_job){DEPV_DT_FLOAT16, 2, true});
+    print_rate("dumping float32", (struct dump_job){DEPV_DT_FLOAT, 4, false});
+    print_rate("statistics of float32", (struct dump_job){DEPV_DT_FLOAT, 4, true});
+    print_rate("statistics of float16", (struct dump_job){DEPV_DT_FLOAT16, 2, true});
     for (size_t i = 1; i < TENSOR_BYTES / 2; i += 100)
         ((uint16_t *)values)[i] = 0x7FFF;
-    print_rate("ops_statistics_float32_with_nan", (struct dump_job){DEPV_DT_FLOAT, 4, true});
-    print_rate("ops_statistics_float16_with_nan", (struct dump_job){DEPV_DT_FLOAT16, 2, true});
+    print_rate("statistics of float32 with NaN", (struct dump_job){DEPV_DT_FLOAT, 4, true});
+    print_rate("statistics of float16 with NaN", (struct dump_job){DEPV_DT_FLOAT16, 2, true});
     free(values);
     write_capture();
-    printf("ops_import_msprof\t%.0f\tkernels/s\n", OPS / best_seconds(import, NULL));
+    printf("`import msprof`\t%.0f\tkernels/s\n", OPS / best_seconds(import, NULL));
 
     require(chdir("..") == 0, "leaving the scratch folder");
     remove_tree(folder);

@@ -3,6 +3,7 @@
 #include "format/trace_files.h"
 #include "load/msprof/dictionary.h"
 #include "load/msprof/join.h"
+#include "ops/describe/fields.h"
 #include "ops/describe/rows.h"
 
 #include <signal.h>
@@ -64,8 +65,7 @@ static void add_task(depv_field *fields, const struct capture *capture, const st
 
 static void write_operator(const struct capture *capture, depv_task task, const struct prof_kernel *kernel)
 {
-    struct op_row row;
-    dv_task_row(&row, task);
+    struct op_row row = task_row(task);
     row.fields[OP_NAME] = name_field(capture, kernel->name);
     if (kernel->task)
         add_task(row.fields, capture, kernel);
@@ -77,21 +77,17 @@ static void write_operator(const struct capture *capture, depv_task task, const 
         row.fields[OP_MODEL] = name_field(capture, kernel->model->name);
     if (kernel->node)
         add_node(row.fields, capture, kernel->node);
-    dv_write_op_row(&dv_op_file, &row);
+    write_op_row(&dv_op_file, &row);
 }
 
 static void write_tensor(depv_task task, struct position position, const struct prof_tensor *tensor)
 {
-    struct argument argument = {.position = position, .slot = NO_SLOT};
-    argument.tensor.type = tensor->type == UINT32_MAX ? DEPV_DT_UNDEFINED : tensor->type;
-    argument.tensor.format = tensor->format;
-    argument.tensor.shape.rank = tensor->rank;
+    depv_tensor described = {.type = tensor->type == UINT32_MAX ? DEPV_DT_UNDEFINED : tensor->type,
+                             .format = tensor->format,
+                             .shape.rank = tensor->rank};
     for (size_t i = 0; i < tensor->rank; i++)
-        argument.tensor.shape.dims[i] = tensor->dims[i];
-    struct op_row row;
-    dv_tensor_row(&row, task, &argument);
-    row.fields[TENSOR_MEMORY] = text_field(NULL);
-    dv_write_op_row(&dv_tensor_file, &row);
+        described.shape.dims[i] = tensor->dims[i];
+    dv_write_tensor(task, &(struct argument){position, &described, NO_SLOT});
 }
 
 static void write_kernel(const struct prof_kernel *kernel, void *context)
@@ -108,7 +104,7 @@ static void write_kernel(const struct prof_kernel *kernel, void *context)
     import->counts.without_task += !kernel->task;
 }
 
-#define WRITE_ROW(file, ...) dv_write_op_row(&(file), &(struct op_row){.fields = {__VA_ARGS__}})
+#define WRITE_ROW(file, ...) write_op_row(&(file), &(struct op_row){.fields = {__VA_ARGS__}})
 
 static void write_side_tables(struct capture *capture)
 {

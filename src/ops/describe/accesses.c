@@ -2,13 +2,14 @@
 
 #include <string.h>
 
-static depv_view view_of(const struct window *window)
+static void set_view(depv_view *view, const struct window *window)
 {
-    depv_view view = {.base = window->base, .end = window->base + window->bytes, .rank = (uint32_t)window->rank};
-    memcpy(view.offset, window->offset, sizeof window->offset);
-    memcpy(view.shape, window->shape, sizeof window->shape);
-    memcpy(view.raw_shape, window->whole, sizeof window->whole);
-    return view;
+    view->base = window->base;
+    view->end = window->base + window->bytes;
+    view->rank = (uint32_t)window->rank;
+    memcpy(view->offset, window->offset, sizeof window->offset);
+    memcpy(view->shape, window->shape, sizeof window->shape);
+    memcpy(view->raw_shape, window->whole, sizeof window->whole);
 }
 
 /* Two tasks that write parts of one byte race for all of it, so a stretch of bits grows to whole bytes. */
@@ -21,7 +22,8 @@ static void cover_with_bytes(depv_view *view, size_t dimension, uint64_t first_b
 
 static void record_packed(depv_task task, depv_access access, const struct window *window)
 {
-    depv_view view = view_of(window);
+    depv_view view;
+    set_view(&view, window);
     size_t last = window->rank - 1;
     uint64_t row_bits = window->whole[last] * window->bits;
     if (row_bits % 8 == 0) {
@@ -42,7 +44,7 @@ void dv_record_accesses(depv_task task, const struct argument *argument)
 {
     const struct window *window = &argument->window;
     depv_access access = argument->position.io == IO_INPUT ? DEPV_READ
-                         : argument->tensor.atomic         ? DEPV_ATOMIC
+                         : argument->tensor->atomic        ? DEPV_ATOMIC
                                                            : DEPV_WRITE;
     if (window->kind == WINDOW_NONE || (window->kind == WINDOW_BOX && dv_window_elements(window) == 0))
         return;
@@ -53,7 +55,8 @@ void dv_record_accesses(depv_task task, const struct argument *argument)
     } else if (window->bits % 8 != 0 && window->kind == WINDOW_BOX) {
         record_packed(task, access, window);
     } else {
-        depv_view view = view_of(window);
+        depv_view view;
+        set_view(&view, window);
         depv_record_view(task, access, &view);
     }
 }

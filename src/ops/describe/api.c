@@ -17,12 +17,6 @@ static bool is_first_mistake(void)
     return !atomic_flag_test_and_set(&told);
 }
 
-/* The recorder counts a row without fields as dropped, so that this trace cannot pass. */
-static void drop_row(void)
-{
-    depv_record_row(NULL, NULL);
-}
-
 static bool accept_op(const depv_op *op)
 {
     const char *problem = dv_op_problem(op);
@@ -30,22 +24,20 @@ static bool accept_op(const depv_op *op)
         return true;
     if (is_first_mistake())
         dv_notice("cannot record the operator \"%s\", as %s", op ? or_empty(op->name) : "", problem);
-    drop_row();
+    dv_drop_tensor();
     return false;
 }
 
 static void record_argument(const depv_op *op, const struct argument *argument)
 {
-    struct op_row row;
-    dv_tensor_row(&row, op->task, argument);
-    dv_write_op_row(&dv_tensor_file, &row);
+    dv_write_tensor(op->task, argument);
     dv_record_accesses(op->task, argument);
     if (!argument->problem)
         return;
     if (is_first_mistake())
         dv_notice("cannot check %s %" PRIu64 " of %s, as %s", dv_io_words[argument->position.io],
                   argument->position.index, or_empty(op->name), argument->problem);
-    drop_row();
+    dv_drop_tensor();
 }
 
 static void take_op(const depv_op *op, bool record)
@@ -55,22 +47,18 @@ static void take_op(const depv_op *op, bool record)
     AS_GUEST();
     if (!accept_op(op))
         return;
-    if (record) {
-        struct op_row row;
-        dv_op_row(&row, op);
-        dv_write_op_row(&dv_op_file, &row);
-    }
-    struct known_op *known = dv_known_op_new(op);
+    if (record)
+        dv_write_operator(op);
+    struct kept_tensors *kept = dv_kept_tensors_new(op);
     struct argument argument;
-    size_t count = 0;
     for (struct argument_walk walk = {.op = op}; dv_next_argument(&walk, &argument);) {
-        if (known && argument.position.io != IO_WORKSPACE)
-            known->tensors[count++] = dv_storage_of(&argument.tensor);
+        if (kept && argument.position.io != IO_WORKSPACE)
+            dv_keep_tensor(kept, argument.tensor);
         if (record)
             record_argument(op, &argument);
     }
-    if (known)
-        dv_remember_op(op->model, known);
+    if (kept)
+        dv_remember_op(op, kept, !record);
 }
 
 void(depv_record_op)(const depv_op *op)

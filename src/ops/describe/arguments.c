@@ -48,17 +48,24 @@ static bool step(struct argument_walk *walk, struct argument *argument)
         const depv_tensor *tensors = tensors_of(walk->op, walk->next.io, &count);
         if (walk->next.index < count) {
             argument->position = walk->next;
-            argument->tensor = tensors[walk->next.index++];
-            argument->slot = depv_next_slot_(walk->op, &argument->tensor, walk->next.io == IO_INPUT, &walk->next_slot);
+            argument->tensor = &tensors[walk->next.index++];
+            argument->slot = depv_next_slot_(walk->op, argument->tensor, walk->next.io == IO_INPUT, &walk->next_slot);
             return true;
         }
     }
     return false;
 }
 
-static const char *follow_reference(const depv_op *op, depv_tensor *tensor)
+static const char *resolve(const depv_op *op, struct argument *argument)
 {
-    return tensor->refers_to && *tensor->refers_to ? dv_follow_reference(op->model, tensor) : NULL;
+    bool refers = *or_empty(argument->tensor->refers_to);
+    if (argument->slot == NO_SLOT && !refers)
+        return NULL;
+    argument->resolved = *argument->tensor;
+    argument->tensor = &argument->resolved;
+    if (argument->slot != NO_SLOT)
+        argument->resolved.address = op->args[argument->slot];
+    return refers ? dv_follow_reference(op->model, &argument->resolved) : NULL;
 }
 
 bool dv_next_argument(struct argument_walk *walk, struct argument *argument)
@@ -66,16 +73,13 @@ bool dv_next_argument(struct argument_walk *walk, struct argument *argument)
     if (!step(walk, argument))
         return false;
     const depv_op *op = walk->op;
-    if (op->args && (uint64_t)argument->slot < op->arg_count)
-        argument->tensor.address = op->args[argument->slot];
-    else
+    if (!op->args || (uint64_t)argument->slot >= op->arg_count)
         argument->slot = NO_SLOT;
-
     argument->window.kind = WINDOW_NONE;
     argument->window.bytes = 0;
-    argument->problem = follow_reference(op, &argument->tensor);
-    bool unused_workspace = argument->position.io == IO_WORKSPACE && op->args && argument->tensor.address == 0;
+    argument->problem = resolve(op, argument);
+    bool unused_workspace = argument->position.io == IO_WORKSPACE && op->args && argument->tensor->address == 0;
     if (!argument->problem && !unused_workspace)
-        argument->problem = dv_window_of(&argument->tensor, argument->position.io, &argument->window);
+        argument->problem = dv_window_of(argument->tensor, argument->position.io, &argument->window);
     return true;
 }

@@ -7,10 +7,11 @@
 
 struct argument {
     struct position position;
-    depv_tensor tensor;
-    int64_t slot; /* in the argument table, or NO_SLOT */
+    const depv_tensor *tensor; /* the operator's own, or `resolved` */
+    int64_t slot;              /* in the argument table, or NO_SLOT */
     struct window window;
-    const char *problem; /* NULL, or why the window is WINDOW_NONE although the tensor is in use */
+    const char *problem;  /* NULL, or why the window is WINDOW_NONE although the tensor is in use */
+    depv_tensor resolved; /* a copy, if the argument table or a reference changes the tensor */
 };
 
 struct argument_walk {

@@ -1,6 +1,7 @@
 #include "ops/describe/data_type.h"
 
-#include <stddef.h>
+#include <inttypes.h>
+#include <stdio.h>
 
 #define TYPE(name, bits) [DEPV_DT_##name] = {"DT_" #name, bits}
 
@@ -24,6 +25,14 @@ static const struct {
 const char *dv_type_name(uint32_t type)
 {
     return type < DATA_TYPE_COUNT ? types[type].name : NULL;
+}
+
+const char *dv_type_label(uint32_t type, char label[LABEL_BYTES])
+{
+    if (dv_type_name(type))
+        return dv_type_name(type);
+    snprintf(label, LABEL_BYTES, "%" PRIu32, type);
+    return label;
 }
 
 unsigned dv_type_bits(uint32_t type)

@@ -4,26 +4,16 @@
 
 #include "depverify/op_types.h"
 
-/* What a reference takes over. */
-struct storage {
-    uint32_t type, format, origin_type, origin_format;
-    depv_dims shape, origin_shape;
-    uint64_t address, size;
-    depv_memory memory;
-};
-
-/* The inputs and then the outputs of an operator. */
-struct known_op {
-    const char *name;
-    size_t name_length, input_count, output_count;
-    struct storage tensors[];
-};
+/* What a reference takes over, for the inputs and then the outputs of an operator. */
+struct kept_tensors;
 
 /* NULL if no other operator could refer to this one, or there is no memory, which a reference then reports. */
-struct known_op *dv_known_op_new(const depv_op *op);
-struct storage dv_storage_of(const depv_tensor *tensor);
-/* Takes over `known`, which replaces the model's earlier operator of that name. */
-void dv_remember_op(const depv_model *model, struct known_op *known);
+struct kept_tensors *dv_kept_tensors_new(const depv_op *op);
+void dv_keep_tensor(struct kept_tensors *kept, const depv_tensor *tensor);
+
+/* Takes over `kept`, which replaces that of the model's earlier operator of that name. An operator that was never
+ * declared is forgotten once DEPV_RECENT_OPS other names have been recorded after it. */
+void dv_remember_op(const depv_op *op, struct kept_tensors *kept, bool is_declared);
 void dv_forget_model(uint32_t id);
 
 /* Returns NULL, or why the tensor's reference leads nowhere. */

@@ -44,7 +44,7 @@ static void add_logged_format(struct line *line, uint32_t word)
 
 static bool is_present_on(const struct argument *argument, enum tensor_io io)
 {
-    return argument->position.io == io && (io != IO_INPUT || argument->tensor.parameter != DEPV_PARAMETER_ABSENT);
+    return argument->position.io == io && (io != IO_INPUT || argument->tensor->parameter != DEPV_PARAMETER_ABSENT);
 }
 
 static void add_side(struct line *line, const depv_op *op, enum tensor_io io)
@@ -54,20 +54,20 @@ static void add_side(struct line *line, const depv_op *op, enum tensor_io io)
     bool has_addresses = false;
     for (struct argument_walk walk = {.op = op}; dv_next_argument(&walk, &argument);) {
         present += is_present_on(&argument, io);
-        has_addresses |= is_present_on(&argument, io) && argument.tensor.address != 0;
+        has_addresses |= is_present_on(&argument, io) && argument.tensor->address != 0;
     }
 
     for (struct argument_walk walk = {.op = op}; dv_next_argument(&walk, &argument);) {
         if (!is_present_on(&argument, io))
             continue;
-        add(line, "%s ", logged_type(argument.tensor.type));
-        add_logged_format(line, argument.tensor.format);
+        add(line, "%s ", logged_type(argument.tensor->type));
+        add_logged_format(line, argument.tensor->format);
         add(line, "[");
-        for (size_t i = 0; i < argument.tensor.shape.rank; i++)
-            add(line, "%s%" PRId64, i ? ", " : "", argument.tensor.shape.dims[i]);
+        for (size_t i = 0; i < argument.tensor->shape.rank; i++)
+            add(line, "%s%" PRId64, i ? ", " : "", argument.tensor->shape.dims[i]);
         add(line, "] ");
         if (has_addresses)
-            add(line, "%#" PRIx64, argument.tensor.address);
+            add(line, "%#" PRIx64, argument.tensor->address);
         /* As in GE, the index counts absent inputs and the limit does not, so a comma after a gap can be missing. */
         if (argument.position.index + 1 < present)
             add(line, ",");

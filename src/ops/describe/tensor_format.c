@@ -1,6 +1,7 @@
 #include "ops/describe/tensor_format.h"
 
-#include <stddef.h>
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 /* clang-format off */
@@ -21,10 +22,30 @@ const char *dv_format_name(uint32_t word)
     return format_base(word) < FORMAT_COUNT ? names[format_base(word)] : NULL;
 }
 
-unsigned dv_format_blocked_rank(uint32_t word)
+const char *dv_format_label(uint32_t word, char label[LABEL_BYTES])
 {
     const char *name = dv_format_name(word);
-    if (!name || strstr(name, "FRACTAL"))
-        return 4;
-    return strstr(name, "C0") ? 5 : 0;
+    if (name && format_sub(word) == 0)
+        return name;
+    if (name)
+        snprintf(label, LABEL_BYTES, "%s:%" PRIu32, name, format_sub(word));
+    else
+        snprintf(label, LABEL_BYTES, "%" PRIu32, word);
+    return label;
+}
+
+/* Worked out from the names once, since every recorded tensor asks. */
+static unsigned char blocked_ranks[UINT8_MAX + 1];
+
+__attribute__((constructor(101))) static void find_blocked_ranks(void)
+{
+    for (uint32_t base = 0; base <= UINT8_MAX; base++) {
+        const char *name = dv_format_name(base);
+        blocked_ranks[base] = !name || strstr(name, "FRACTAL") ? 4 : strstr(name, "C0") ? 5 : 0;
+    }
+}
+
+unsigned dv_format_blocked_rank(uint32_t word)
+{
+    return blocked_ranks[format_base(word)];
 }

@@ -2,7 +2,7 @@
 #ifndef DEPVERIFY_OPS_TENSOR_FORMAT_H
 #define DEPVERIFY_OPS_TENSOR_FORMAT_H
 
-#include <stdint.h>
+#include "ops/describe/data_type.h"
 
 enum { FORMAT_COUNT = 55, SUB_FORMAT_SHIFT = 8, MAX_SUB_FORMAT = 0xFFFF, C0_SHIFT = 24 };
 
@@ -24,6 +24,9 @@ static inline uint32_t format_c0(uint32_t word)
 
 /* Such as "NC1HWC0", or NULL for a number that is no format. */
 const char *dv_format_name(uint32_t word);
+
+/* That name, or else what is written into `label`: "FRACTAL_Z:32" with a sub-format, or the number. */
+const char *dv_format_label(uint32_t word, char label[LABEL_BYTES]);
 
 /* For a format that stores a tensor in padded blocks, the least rank of such storage; for a plain format 0. */
 unsigned dv_format_blocked_rank(uint32_t word);

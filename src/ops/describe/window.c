@@ -104,8 +104,8 @@ static const char *lay_out(const depv_tensor *tensor, enum tensor_io io, struct 
 
     window->kind = WINDOW_BOX;
     window->rank = tensor->shape.rank;
-    for (size_t i = 0; i < window->rank; i++)
-        window->whole[i] = window->shape[i] = (uint64_t)tensor->shape.dims[i];
+    memcpy(window->whole, tensor->shape.dims, sizeof window->whole);
+    memcpy(window->shape, tensor->shape.dims, sizeof window->shape);
     if (is_sliced(tensor))
         narrow_to_slice(tensor, window);
     return NULL;
@@ -113,7 +113,13 @@ static const char *lay_out(const depv_tensor *tensor, enum tensor_io io, struct 
 
 const char *dv_window_of(const depv_tensor *tensor, enum tensor_io io, struct window *window)
 {
-    *window = (struct window){.base = tensor->address, .type = tensor->type, .bits = dv_type_bits(tensor->type)};
+    /* Member by member, since clearing the arrays would take longer than all the rest. */
+    window->kind = WINDOW_NONE;
+    window->base = tensor->address;
+    window->bytes = window->rank = 0;
+    window->type = tensor->type;
+    window->bits = dv_type_bits(tensor->type);
+    memset(window->offset, 0, sizeof window->offset);
     bool on_chip = tensor->memory == DEPV_MEMORY_L1 || tensor->memory == DEPV_MEMORY_UB;
     bool not_given = tensor->parameter == DEPV_PARAMETER_ABSENT ||
                      (tensor->parameter == DEPV_PARAMETER_OPTIONAL && tensor->address == 0);

@@ -1,7 +1,8 @@
 #include "ops/dump/output.h"
 
+#include "ops/describe/fields.h"
 #include "ops/describe/notices.h"
-#include "ops/describe/rows.h"
+#include "ops/describe/tensor_format.h"
 #include "ops/dump/npy.h"
 #include "ops/dump/paths.h"
 #include "ops/dump/session.h"
@@ -94,8 +95,8 @@ static void write_statistics(const struct execution *execution, const char *name
     for (size_t i = 0; i < window->rank; i++)
         end += sprintf(end, "%s%" PRIu64, i ? "x" : "", window->shape[i]);
 
-    struct op_row row;
-    dv_task_row(&row, execution->op->task);
+    char type[LABEL_BYTES], format[LABEL_BYTES];
+    struct op_row row = task_row(execution->op->task);
     row.fields[STATISTIC_OP_TYPE] = text_field(execution->op->type);
     row.fields[STATISTIC_OP_NAME] = text_field(name);
     row.fields[STATISTIC_DEVICE_TASK] = uint_field(execution->op->ids.task);
@@ -104,15 +105,15 @@ static void write_statistics(const struct execution *execution, const char *name
     row.fields[STATISTIC_IO] = text_field(sides[subject->position.io]);
     row.fields[STATISTIC_INDEX] = uint_field(subject->position.index);
     row.fields[STATISTIC_SIZE] = uint_field(dv_values_size(&subject->values));
-    row.fields[STATISTIC_TYPE] = dv_type_field(window->type);
-    row.fields[STATISTIC_FORMAT] = dv_format_field(subject->format, row.formats[0]);
+    row.fields[STATISTIC_TYPE] = text_field(dv_type_label(window->type, type));
+    row.fields[STATISTIC_FORMAT] = text_field(dv_format_label(subject->format, format));
     row.fields[STATISTIC_SHAPE] = text_field(shape);
     row.fields[STATISTIC_COUNT] = uint_field(dv_window_elements(window));
     struct statistics found;
     if (dv_measure(execution, subject, &found))
         add_measures(row.fields, execution->session->config.statistics, &found,
                      found.count == dv_window_elements(window));
-    dv_write_op_row(&dv_statistic_file, &row);
+    write_op_row(&dv_statistic_file, &row);
 }
 
 static void write_tensor(const struct execution *execution, const char *name, const struct subject *subject)
@@ -127,14 +128,13 @@ static void write_tensor(const struct execution *execution, const char *name, co
     }
     char joined[sizeof path];
     snprintf(joined, sizeof joined, "%s/%s", path.folder, path.name);
-    struct op_row row;
-    dv_task_row(&row, execution->op->task);
+    struct op_row row = task_row(execution->op->task);
     row.fields[DUMPED_OP_NAME] = text_field(name);
     row.fields[DUMPED_STEP] = step_field(execution);
     row.fields[DUMPED_IO] = text_field(dv_io_words[subject->position.io]);
     row.fields[DUMPED_INDEX] = uint_field(subject->position.index);
     row.fields[DUMPED_PATH] = text_field(joined);
-    dv_write_op_row(&dv_dumped_file, &row);
+    write_op_row(&dv_dumped_file, &row);
 }
 
 void dv_dump_subject(const struct execution *execution, const char *name, const struct subject *subject)
@@ -151,14 +151,13 @@ void dv_alert(const struct execution *execution, enum alert_kind kind, const cha
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
 
-    struct op_row row;
-    dv_task_row(&row, execution->op->task);
+    struct op_row row = task_row(execution->op->task);
     row.fields[ALERT_NUMBER] = uint_field(next_number++);
     row.fields[ALERT_KIND] = text_field(dv_alert_words[kind]);
     row.fields[ALERT_OP_NAME] = text_field(execution->op->name);
     row.fields[ALERT_STEP] = step_field(execution);
     row.fields[ALERT_MESSAGE] = text_field(message);
-    dv_write_op_row(&dv_alert_file, &row);
+    write_op_row(&dv_alert_file, &row);
     if (kind == ALERT_IN_PLACE)
         return;
     alerts++;

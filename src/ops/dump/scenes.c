@@ -46,7 +46,7 @@ static bool list_subjects(struct execution *execution)
             continue;
         if (argument->window.kind == WINDOW_BOX)
             execution->subjects[execution->subject_count++] = (struct subject){
-                argument->position, argument->tensor.format, {execution->device, argument->window}, false};
+                argument->position, argument->tensor->format, {execution->device, argument->window}, false};
         else if (argument->problem || argument->window.kind != WINDOW_NONE)
             dv_dump_failed(EINVAL, "cannot read %s %" PRIu64 " of %s, as %s", dv_io_words[argument->position.io],
                            argument->position.index, or_empty(execution->op->name),
@@ -157,14 +157,14 @@ static void take_graph_inputs(const depv_op *consumer)
     struct argument input;
     for (struct argument_walk walk = {.op = consumer};
          dv_next_argument(&walk, &input) && input.position.io == IO_INPUT;) {
-        if (!*or_empty(input.tensor.graph_input))
+        if (!*or_empty(input.tensor->graph_input))
             continue;
         depv_op data = {.task = consumer->task,
-                        .name = input.tensor.graph_input,
+                        .name = input.tensor->graph_input,
                         .type = "Data",
                         .model = consumer->model,
                         .ids = consumer->ids,
-                        .outputs = &input.tensor,
+                        .outputs = input.tensor,
                         .output_count = 1};
         struct execution *execution = open_execution(&data);
         if (execution) {

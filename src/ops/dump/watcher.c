@@ -110,7 +110,7 @@ static void blame(const struct execution *execution, const struct watch *watch, 
                  name, or_empty(running->op->name), what);
     else if (!writer)
         dv_alert(execution, ALERT_OVERWRITE, "%s changed %s, where it describes no write", name, what);
-    else if (writer->tensor.atomic ||
+    else if (writer->tensor->atomic ||
              (writer->position.io == IO_OUTPUT && argument_at(execution, false, change.first_address)))
         dv_alert(execution, ALERT_IN_PLACE, "%s updated %s in place", name, what);
     else

@@ -1,7 +1,7 @@
 #include "report/operators/labels.h"
 
 #include "ops/describe/data_type.h"
-#include "ops/describe/rows.h"
+#include "ops/describe/tensor_format.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -26,9 +26,5 @@ void add_short_type(char **text, uint32_t type)
 void add_format(char **text, uint32_t word)
 {
     char label[LABEL_BYTES];
-    depv_field field = dv_format_field(word, label);
-    if (field.kind == DEPV_FIELD_TEXT)
-        text_add(text, field.text);
-    else
-        text_printf(text, "%" PRIu32, word);
+    text_add(text, dv_format_label(word, label));
 }

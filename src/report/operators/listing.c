@@ -63,7 +63,7 @@ static void add_tensor_lines(char **text, const depv_op *op)
 {
     struct argument argument;
     for (struct argument_walk walk = {.op = op}; dv_next_argument(&walk, &argument);) {
-        const depv_tensor *tensor = &argument.tensor;
+        const depv_tensor *tensor = argument.tensor;
         text_printf(text, "\n%21s %" PRIu64 "%s%s: ", dv_io_words[argument.position.io], argument.position.index,
                     *tensor->name ? " " : "", tensor->name);
         if (tensor->parameter == DEPV_PARAMETER_ABSENT)
