@@ -71,6 +71,24 @@ typedef struct depv_finding_task {
     const char *trace_row; /* "dyn_slot_access.csv:14" */
 } depv_finding_task;
 
+/* More about one of a finding's tasks. */
+typedef struct depv_finding_place {
+    bool in_job;
+    uint32_t rank;
+    const char *stream;    /* "stream 'copy'", "queue 2" or "the host" */
+    const char *iteration; /* "iteration 3 of the parallel loop at line 51" */
+    const char *site;      /* where in the program it comes from, in words that stay the same from run to run */
+    /* Its line in the console's report: "written by", "qk_matmul[1] op 2", "task 65538 on stream 1, kernel.c:31". */
+    const char *lead, *title, *details;
+} depv_finding_place;
+
+/* One task of a cycle or a deadlock. */
+typedef struct depv_finding_step {
+    depv_finding_task task;
+    const depv_finding_place *place;
+    const char *text; /* "waits for signal 'ready' to reach 2" */
+} depv_finding_step;
+
 typedef struct depv_finding {
     depv_rule rule;
     depv_level level;
@@ -88,6 +106,16 @@ typedef struct depv_finding {
     const char *headline;            /* what is wrong, and where */
     const char *advice;              /* what follows from it, and the fix */
     const char *message;             /* all of it in one line */
+
+    const depv_finding_place *first_place, *second_place; /* never NULL */
+    const char *kernel;                                   /* "attention" */
+    const char *elements;                                 /* "rows 96-127", "cells 4-7" or "bytes 0-63" */
+    const char *creation;                                 /* where the buffer was created: "main.c:20" */
+    /* The advice in its parts. `doubt` is why it is only a warning, and `option` one that settles it: "--atomic out".
+     */
+    const char *consequence, *fix, *doubt, *option;
+    const depv_finding_step *steps;
+    size_t step_count;
 } depv_finding;
 
 typedef struct depv_coverage {
@@ -104,13 +132,16 @@ void depv_result_free(depv_result *result);
 
 depv_verdict depv_result_verdict(const depv_result *result);
 const char *depv_result_run(const depv_result *result);
+/* The name of the kernel or the job that was checked, or "". */
+const char *depv_result_name(const depv_result *result);
 /* What was found and covered or, for DEPV_UNUSABLE, the file, line, column and cause. */
 const char *depv_result_summary(const depv_result *result);
 depv_coverage depv_result_coverage(const depv_result *result);
 /* Remarks that leave the verdict alone, such as a suppression that matched nothing. NULL past the last. */
 const char *depv_result_note(const depv_result *result, size_t index);
 
-/* Findings are in an order that depends on nothing but what the trace says. */
+/* Findings are in an order that depends on nothing but what the trace says. Past 10,000 only some of each fault are
+ * listed, and the coverage counts them all. */
 size_t depv_result_count(const depv_result *result);
 /* Valid until the next call on this result. NULL past the last, or if memory has run out. */
 const depv_finding *depv_result_finding(depv_result *result, size_t index);
@@ -119,6 +150,7 @@ const char *depv_verdict_name(depv_verdict verdict); /* "PASS" */
 const char *depv_level_name(depv_level level);       /* "error" */
 const char *depv_rule_name(depv_rule rule);          /* "read_before_write" */
 const char *depv_rule_category(depv_rule rule);      /* "MissingDependency" */
+const char *depv_rule_text(depv_rule rule);          /* what it means, in a sentence */
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -1,9 +1,12 @@
 #include "check/check.h"
 
+#include "base/parallel.h"
 #include "check/declarations.h"
+#include "check/merge.h"
+#include "check/rules/rules.h"
 #include "check/rules/unwritten.h"
 #include "check/suppress.h"
-#include "trace/names.h"
+#include "load/load.h"
 
 #include <inttypes.h>
 
@@ -24,61 +27,59 @@ static void judge_parallel_batches(struct outcome *outcome, const struct declara
                                     trace->parallelism)));
 }
 
-static enum doubt doubt_about(const struct trace *trace, const struct finding *finding)
+struct driver {
+    struct outcome outcome;
+    struct declarations declarations;
+    struct suppressions *suppressions;
+    struct {
+        struct found found;
+        char gap[CACHE_LINE];
+    } workers[MAX_JOBS];
+};
+
+static void visit_stretch(void *context, unsigned worker, struct reach *reach, struct timeline timeline,
+                          bool is_doubtful)
 {
-    if (finding->batch == NO_BATCH || finding->rule >= DEPV_RULE_DUPLICATE_LAUNCH)
-        return DOUBT_NONE;
-    const struct batch *batch = &trace->batches[finding->batch];
-    if (batch->doubt)
-        return batch->doubt;
-    if (finding->first_access)
-        return batch->hazard_doubt ? batch->hazard_doubt : trace->batches[finding->first_batch].hazard_doubt;
-    if (finding->rule == DEPV_RULE_UNWRITTEN_READ && trace->writes_are_missing)
-        return DOUBT_MISSING_WRITES;
-    bool edges_are_pooled = arrlenu(trace->shared_edges) && arrlenu(trace->batches) > 1;
-    return finding->rule == DEPV_RULE_CYCLE && edges_are_pooled ? DOUBT_SHARED_EDGES : DOUBT_NONE;
+    struct driver *driver = context;
+    const struct trace *trace = driver->outcome.trace;
+    struct found *found = &driver->workers[worker].found;
+    size_t finding = arrlenu(found->findings), flaw = arrlenu(found->flaws);
+    for (const struct rule *rule = rules; rule < rules + RULE_COUNT; rule++)
+        if (rule->check_stretch)
+            rule->check_stretch(&(struct stretch_facts){trace, reach->graph, reach, timeline, is_doubtful}, found);
+    for (; is_doubtful && finding < arrlenu(found->findings); finding++)
+        if (!found->findings[finding].doubt)
+            found->findings[finding].doubt = trace->doubts.uncertain_edge;
+    for (; is_doubtful && flaw < arrlenu(found->flaws); flaw++)
+        if (!found->flaws[flaw].doubt)
+            found->flaws[flaw].doubt = trace->doubts.uncertain_edge;
 }
 
-/* Gives each finding its slot and level, and drops those that a declaration settles. */
-static void weigh_findings(struct outcome *outcome, const struct declarations *declarations)
+static void add_flaws(struct finding **findings, const struct flaw *flaws)
 {
-    const struct trace *trace = outcome->trace;
-    struct slot_guesser guesser = {0};
-    size_t kept = 0;
-    FOR_EACH (finding, outcome->findings) {
-        if (finding->first_access && trace->cells_only_name_data)
-            finding->slot =
-                guess_slot(&guesser, trace, (struct placed_access){finding->first_access, finding->first_batch},
-                           (struct placed_access){finding->second_access, finding->batch}, &finding->cells);
-        if (is_declared_atomic(trace, declarations, finding))
-            continue;
-        if (!finding->doubt)
-            finding->doubt = (uint8_t)doubt_about(trace, finding);
-        outcome->findings[kept++] = *finding;
+    arrsetcap(*findings, arrlenu(*findings) + arrlenu(flaws));
+    FOR_EACH (flaw, flaws)
+        arrput(*findings, finding_of_flaw(flaw));
+}
+
+static void convert_remarks(struct trace *trace)
+{
+    FOR_EACH (remark, trace->remarks) {
+        struct flaw flaw = flaw_saying(remark->rule, remark->batch, remark->headline, remark->advice);
+        struct flaw_kind *kind = (struct flaw_kind *)flaw.kind;
+        kind->file = remark->file;
+        kind->second_is_no_task = remark->rule == DEPV_RULE_DANGLING_EDGE;
+        flaw.first = remark->first == NO_TASK ? NO_FLAW_TASK : remark->first;
+        flaw.second = remark->second == NO_TASK ? NO_FLAW_TASK : remark->second;
+        flaw.slot = remark->slot;
+        flaw.line = remark->line;
+        arrput(trace->flaws, flaw);
     }
-    arrresize(outcome->findings, kept);
 }
 
-static void count_unsuppressed(struct outcome *outcome, struct suppressions *suppressions)
+/* Until the loader states them itself. */
+static void state_notions(struct trace *trace, const struct declarations *declarations)
 {
-    size_t kept = 0;
-    FOR_EACH (finding, outcome->findings) {
-        if (is_suppressed(suppressions, outcome->trace, finding)) {
-            outcome->coverage.suppressed++;
-            continue;
-        }
-        ++*(finding_level(finding) == DEPV_LEVEL_ERROR ? &outcome->coverage.errors : &outcome->coverage.warnings);
-        outcome->findings[kept++] = *finding;
-    }
-    arrresize(outcome->findings, kept);
-}
-
-static void apply_rules(struct outcome *outcome, const struct declarations *declarations, bool keeps_edges)
-{
-    struct trace *trace = outcome->trace;
-    plan_stretches(trace, declarations, &outcome->notes);
-    struct hazard_search search = {.keeps_edges = keeps_edges};
-    /* Until the loader states them itself. */
     trace->doubts.maybe_atomic = DOUBT_MAYBE_ATOMIC;
     trace->doubts.uncertain_access = DOUBT_CELLS_ONLY;
     trace->doubts.shared_work = DOUBT_WRAP;
@@ -99,38 +100,206 @@ static void apply_rules(struct outcome *outcome, const struct declarations *decl
         key_index_add(&all, batch);
     key_index_seal(&all);
     table_group(&trace->exclusions, false, &all);
+}
+
+/* Returns the hazards, and leaves what else was found in the outcome. */
+static struct finding *apply_rules(struct driver *driver, bool keeps_edges)
+{
+    struct outcome *outcome = &driver->outcome;
+    struct trace *trace = outcome->trace;
+    struct hazard_search search = {.keeps_edges = keeps_edges, .visit_stretch = visit_stretch, .context = driver};
     find_hazards(trace, &search);
-    outcome->findings = search.findings;
-    outcome->slots_without_role = find_unwritten_reads(trace, search.timeline, &outcome->findings);
+    outcome->was_sampled = search.was_sampled;
+    struct found *found = &driver->workers[0].found;
+    outcome->slots_without_role = find_unwritten_reads(trace, search.timeline, &found->findings);
+    for (const struct rule *rule = rules; rule < rules + RULE_COUNT; rule++)
+        if (rule->check_trace)
+            rule->check_trace(&(struct trace_facts){trace, search.timeline, &outcome->slots_without_role}, found);
     mem_free(search.timeline.cells);
     mem_free(search.timeline.memory);
-    judge_parallel_batches(outcome, declarations);
-    FOR_EACH (remark, trace->remarks)
-        arrput(outcome->findings, ((struct finding){.remark = remark,
-                                                    .first_batch = remark->batch,
-                                                    .batch = remark->batch,
-                                                    .slot = remark->slot,
-                                                    .rule = (uint8_t)remark->rule}));
+    judge_parallel_batches(outcome, &driver->declarations);
+    convert_remarks(trace);
+
+    add_flaws(&outcome->findings, trace->flaws);
+    for (unsigned worker = 0; worker < trace->jobs; worker++) {
+        found = &driver->workers[worker].found;
+        arrappend(outcome->findings, found->findings, arrlenu(found->findings));
+        arrfree(found->findings);
+        add_flaws(&outcome->findings, found->flaws);
+    }
     outcome->coverage = (depv_coverage){.batches = arrlenu(trace->batches),
                                         .tasks = search.task_count,
                                         .edges = trace->edge_rows,
                                         .accesses = trace->access_rows};
+    return search.findings;
 }
 
-struct outcome check_run(const char *path, const depv_check_options *options, bool keeps_edges)
+static uint8_t doubt_about_batch(const struct trace *trace, const struct finding *finding, uint32_t place)
 {
-    struct declarations declarations = read_declarations(options);
-    struct suppressions *suppressions = read_suppressions(options->suppress);
-    struct outcome outcome = {.trace = trace_load(path, options->jobs)};
-    apply_rules(&outcome, &declarations, keeps_edges);
+    const struct batch *batch = &trace->batches[place];
+    /* More rows only add order, so the rule itself knows best whether a deadlock is proven. */
+    if (finding->rule == DEPV_RULE_DEADLOCK)
+        return batch->doubt == DOUBT_DUPLICATE_LAUNCH ? batch->doubt : DOUBT_NONE;
+    bool lacks_order =
+        first_task(finding) != NO_TASK && finding->rule != DEPV_RULE_CYCLE && finding->rule != DEPV_RULE_DANGLING_EDGE;
+    return batch->doubt ? batch->doubt : lacks_order ? batch->hazard_doubt : DOUBT_NONE;
+}
 
-    if (arrlenu(outcome.findings))
-        trace_load_names(outcome.trace);
-    weigh_findings(&outcome, &declarations);
-    merge_findings(outcome.trace, outcome.findings);
-    count_unsuppressed(&outcome, suppressions);
-    outcome.groups = group_findings(outcome.trace, outcome.findings);
-    note_unused_atomics(&declarations, &outcome.notes);
-    note_unused_suppressions(suppressions, &outcome.notes);
-    return outcome;
+static uint8_t doubt_about(const struct trace *trace, const struct finding *finding)
+{
+    if (finding->batch == NO_BATCH || finding->rule == DEPV_RULE_DUPLICATE_LAUNCH ||
+        finding->rule == DEPV_RULE_INCOMPLETE_TRACE)
+        return DOUBT_NONE;
+    uint8_t doubt = doubt_about_batch(trace, finding, finding->batch);
+    if (!doubt && finding->first_batch != NO_BATCH)
+        doubt = doubt_about_batch(trace, finding, finding->first_batch);
+    if (!doubt && finding->rule == DEPV_RULE_UNWRITTEN_READ && trace->writes_are_missing)
+        return DOUBT_MISSING_WRITES;
+    bool edges_are_pooled = arrlenu(trace->shared_edges) && arrlenu(trace->batches) > 1;
+    return !doubt && finding->rule == DEPV_RULE_CYCLE && edges_are_pooled ? DOUBT_SHARED_EDGES : doubt;
+}
+
+void name_slot(const struct trace *trace, struct finding *finding)
+{
+    if (finding->slot != NO_SLOT || !vocabulary_of(trace)->slot)
+        return;
+    struct topic topic = finding_topic(trace, finding);
+    finding->slot = slot_of(trace, topic.first);
+    if (finding->slot == NO_SLOT)
+        finding->slot = slot_of(trace, topic.second);
+    if (finding->slot != NO_SLOT && finding->first_access && trace->vocabulary->add_cells)
+        trace->vocabulary->add_cells(trace, topic.first, topic.second, finding->slot, &finding->cells);
+}
+
+/* Gives each finding its slot and level, and moves those that are suppressed to an array of their own. */
+static struct finding *weigh_findings(const struct driver *driver, struct finding *findings)
+{
+    const struct trace *trace = driver->outcome.trace;
+    struct slot_guesser guesser = {0};
+    struct finding *suppressed = NULL;
+    size_t kept = 0;
+    FOR_EACH (finding, findings) {
+        name_slot(trace, finding);
+        if (finding->first_access && trace->cells_only_name_data && !vocabulary_of(trace)->slot)
+            finding->slot =
+                guess_slot(&guesser, trace, (struct placed_access){finding->first_access, finding->first_batch},
+                           (struct placed_access){finding->second_access, finding->batch}, &finding->cells);
+        if (is_declared_atomic(trace, &driver->declarations, finding))
+            continue;
+        if (!finding->doubt)
+            finding->doubt = doubt_about(trace, finding);
+        finding->is_warning = finding->doubt || rules[finding->rule].level == DEPV_LEVEL_WARNING;
+        if (is_suppressed(driver->suppressions, trace, finding))
+            arrput(suppressed, *finding);
+        else
+            findings[kept++] = *finding;
+    }
+    arrtruncate(findings, kept);
+    return suppressed;
+}
+
+static void add_incomplete_warning(struct outcome *outcome, const char *headline, const char *advice)
+{
+    struct flaw *flaw = NEW_ARRAY(struct flaw, 1);
+    *flaw = flaw_saying(DEPV_RULE_INCOMPLETE_TRACE, NO_BATCH, headline, advice);
+    arrput(outcome->findings, finding_of_flaw(flaw));
+    arrlast(outcome->findings).is_warning = true;
+}
+
+static void warn_of_unchecked_tasks(struct outcome *outcome, const struct finding *suppressed)
+{
+    bool was_said[RULE_COUNT] = {0};
+    FOR_EACH (finding, suppressed) {
+        const struct rule *rule = &rules[finding->rule];
+        if (rule->hides && !was_said[finding->rule])
+            add_incomplete_warning(
+                outcome, mem_printf("a %s is suppressed, but %s were not checked in full", rule->name, rule->hides),
+                "they may have hazards; mend it and check again");
+        was_said[finding->rule] = true;
+    }
+}
+
+static bool accepts(void *context, const struct finding *finding)
+{
+    const struct driver *driver = context;
+    return is_suppressed(driver->suppressions, driver->outcome.trace, finding);
+}
+
+static uint32_t acceptance_class(void *context, uint32_t batch, const struct access *access)
+{
+    const struct driver *driver = context;
+    return suppression_class(driver->suppressions, driver->outcome.trace, batch, access);
+}
+
+/* The search leaves out the hazards that the fixes of others would mend, and a suppressed one will not be fixed. */
+static struct finding *search_behind_suppressed(struct driver *driver)
+{
+    struct hazard_search search = {.keeps_edges = true, .acceptance = {driver, accepts, acceptance_class}};
+    find_hazards(driver->outcome.trace, &search);
+    mem_free(search.timeline.cells);
+    mem_free(search.timeline.memory);
+    struct finding *suppressed = weigh_findings(driver, search.findings);
+    arrfree(suppressed);
+    driver->outcome.was_sampled = search.was_sampled;
+    if (search.was_sampled && !arrlenu(search.findings))
+        add_incomplete_warning(&driver->outcome, "so many hazards are suppressed that not all others were looked for",
+                               "some may be hidden behind them; mend the commonest fault and check again");
+    return search.findings;
+}
+
+static uint64_t count_suppressed(const struct trace *trace, struct finding *suppressed)
+{
+    merge_findings(trace, suppressed);
+    uint64_t count = arrlenu(suppressed);
+    arrfree(suppressed);
+    return count;
+}
+
+static void settle_findings(struct driver *driver, struct finding *hazards)
+{
+    struct outcome *outcome = &driver->outcome;
+    struct trace *trace = outcome->trace;
+    prepare_naming(trace);
+    struct finding *suppressed = weigh_findings(driver, outcome->findings);
+    warn_of_unchecked_tasks(outcome, suppressed);
+    outcome->coverage.suppressed = count_suppressed(trace, suppressed);
+    suppressed = weigh_findings(driver, hazards);
+    if (suppressed) {
+        outcome->coverage.suppressed += count_suppressed(trace, suppressed);
+        arrfree(hazards);
+        hazards = search_behind_suppressed(driver);
+    }
+    arrappend(outcome->findings, hazards, arrlenu(hazards));
+    arrfree(hazards);
+
+    merge_findings(trace, outcome->findings);
+    FOR_EACH (finding, outcome->findings)
+        ++*(finding->is_warning ? &outcome->coverage.warnings : &outcome->coverage.errors);
+    outcome->groups = group_findings(trace, outcome->findings);
+    thin_flood(trace, outcome->findings, &outcome->groups);
+}
+
+struct outcome check_run(const struct subject *subject, size_t runs_left_out, const depv_check_options *options,
+                         bool keeps_edges)
+{
+    struct driver *driver = NEW_ZEROED(struct driver, 1);
+    struct outcome *outcome = &driver->outcome;
+    driver->declarations = read_declarations(options);
+    driver->suppressions = read_suppressions(options->suppress);
+    struct trace *trace = outcome->trace = load_subject(subject, options);
+    if (runs_left_out)
+        arrput(trace->flaws,
+               flaw_saying(DEPV_RULE_INCOMPLETE_TRACE, NO_BATCH,
+                           mem_printf("this run has %zu more inside it, which were not checked", runs_left_out),
+                           "check each by its own path, or all of them with the command"));
+
+    plan_stretches(trace, &driver->declarations, &outcome->notes);
+    state_notions(trace, &driver->declarations);
+    struct finding *hazards = apply_rules(driver, keeps_edges || driver->suppressions);
+    if (arrlenu(hazards) || arrlenu(outcome->findings))
+        settle_findings(driver, hazards);
+    arrappend(outcome->notes, trace->notes, arrlenu(trace->notes));
+    note_unused_atomics(&driver->declarations, &outcome->notes);
+    note_unused_suppressions(driver->suppressions, &outcome->notes);
+    return *outcome;
 }

@@ -2,7 +2,9 @@
 #ifndef DEPVERIFY_CHECK_CHECK_H
 #define DEPVERIFY_CHECK_CHECK_H
 
-#include "check/merge.h"
+#include "check/faults.h"
+
+struct subject;
 
 struct outcome {
     struct trace *trace;
@@ -10,12 +12,17 @@ struct outcome {
     struct groups groups;
     const char **notes;
     depv_coverage coverage;
+    bool was_sampled; /* hazards were so many that some were not looked for */
     size_t slots_without_role;
     bool took_batches_in_turn; /* although the trace cannot show it */
 };
 
 /* Fails on unusable input or options. The trace's names are loaded if there are findings. Its edges, which
  * are much of its memory, may be gone afterwards unless they are asked for. */
-struct outcome check_run(const char *path, const depv_check_options *options, bool keeps_edges);
+struct outcome check_run(const struct subject *subject, size_t runs_left_out, const depv_check_options *options,
+                         bool keeps_edges);
+
+/* Gives a finding about memory the slot and the cells that its source knows it by. Needs prepare_naming. */
+void name_slot(const struct trace *trace, struct finding *finding);
 
 #endif

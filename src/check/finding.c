@@ -2,18 +2,29 @@
 
 #include "trace/names.h"
 
-#include <stdio.h>
-
 struct finding hazard_between(const struct access *first, const struct access *second, uint32_t first_batch,
                               uint32_t batch, enum doubt doubt)
 {
     depv_rule rule = hazard_rule(first, second);
-    if (first->unknown || second->unknown)
-        doubt = DOUBT_UNKNOWN_REGION;
     if (doubt == DOUBT_UNKNOWN_REGION || doubt == DOUBT_TOO_MANY_RUNS)
         rule = DEPV_RULE_UNKNOWN_REGION;
-    return (struct finding){first,         second,         {NULL}, first_batch, batch, access_slot(second),
-                            (uint8_t)rule, (uint8_t)doubt, false};
+    return (struct finding){.first_access = first,
+                            .second_access = second,
+                            .first_batch = first_batch,
+                            .batch = batch,
+                            .slot = access_slot(second),
+                            .rule = (uint8_t)rule,
+                            .doubt = (uint8_t)doubt};
+}
+
+struct finding finding_of_flaw(const struct flaw *flaw)
+{
+    return (struct finding){.flaw = flaw,
+                            .first_batch = flaw->first_batch,
+                            .batch = flaw->batch,
+                            .slot = flaw->slot,
+                            .rule = (uint8_t)flaw->kind->rule,
+                            .doubt = flaw->doubt};
 }
 
 void add_finding_cells(const struct finding *finding, struct cell_run **cells)
@@ -26,48 +37,34 @@ void add_finding_cells(const struct finding *finding, struct cell_run **cells)
         add_shared_cells(first, second, cells);
 }
 
-const char *finding_tensor(const struct trace *trace, const struct finding *finding)
+struct topic finding_topic(const struct trace *trace, const struct finding *finding)
 {
-    const char *name = slot_name(trace, finding->slot);
-    const struct access *accesses[] = {finding->first_access, finding->second_access};
-    for (size_t i = 0; i < COUNT_OF(accesses) && !name; i++) {
-        const struct named_range *range = accesses[i] ? access_range(trace, accesses[i]) : NULL;
-        name = range ? range->name : NULL;
-    }
-    return name ? name : "";
+    const struct flaw *flaw = finding_flaw(finding);
+    struct flaw_subject subject = {.first_access = finding->first_access, .second_access = finding->second_access};
+    if (flaw && flaw->kind->subject)
+        subject = flaw->kind->subject(trace, flaw);
+    struct topic topic = {
+        {finding->first_batch, first_task(finding), subject.first_access},
+        {finding->batch, flaw && flaw->kind->second_is_no_task ? NO_TASK : second_task(finding), subject.second_access},
+        subject.tensor,
+        subject.function};
+    if (!topic.tensor)
+        topic.tensor = tensor_of(trace, topic.first);
+    if (!topic.tensor)
+        topic.tensor = tensor_of(trace, topic.second);
+    if (!topic.tensor && finding->slot != NO_SLOT)
+        topic.tensor = slot_name(rank_trace(trace, finding->batch), finding->slot);
+    if (!topic.tensor)
+        topic.tensor = "";
+    return topic;
 }
 
-const char *label_of(const struct trace *trace, size_t batch, int64_t task)
+const char *finding_function(const struct trace *trace, const struct finding *finding, char made_up[MADE_UP_NAME_SIZE])
 {
-    const struct task_label *label = task_label(trace, batch, task);
-    const char *name = label && *label->text ? label->text : operator_name(trace, batch, task);
-    return name ? name : "";
-}
-
-static const char *make_up_name(int32_t key, char name[MADE_UP_NAME_SIZE])
-{
-    if (key == 0)
-        return "func0";
-    snprintf(name, MADE_UP_NAME_SIZE, "func%d", key);
-    return name;
-}
-
-const char *function_called(const struct trace *trace, size_t batch, int64_t task, char name[MADE_UP_NAME_SIZE])
-{
-    int32_t key = task_function_key(trace, batch, task);
-    const char *known = function_name(trace, key);
-    if (!known)
-        known = label_of(trace, batch, task);
-    return *known ? known : make_up_name(key, name);
-}
-
-const char *finding_function(const struct trace *trace, const struct finding *finding, char name[MADE_UP_NAME_SIZE])
-{
-    const struct remark *remark = finding_remark(finding);
-    if (remark && remark->has_function) {
-        const char *known = function_name(trace, remark->function_key);
-        return known ? known : make_up_name(remark->function_key, name);
-    }
-    int64_t task = finding->rule == DEPV_RULE_DANGLING_EDGE ? first_task(finding) : second_task(finding);
-    return task == NO_TASK ? "" : function_called(trace, finding->batch, task, name);
+    struct topic topic = finding_topic(trace, finding);
+    struct party party = topic.second.task != NO_TASK ? topic.second : topic.first;
+    if (topic.function || party.task == NO_TASK)
+        return topic.function ? topic.function : "";
+    struct identity identity = identify(trace, party);
+    return function_of(&identity, made_up);
 }

@@ -2,13 +2,15 @@
 #ifndef DEPVERIFY_CHECK_FINDING_H
 #define DEPVERIFY_CHECK_FINDING_H
 
+#include "trace/flaw.h"
+#include "trace/naming.h"
 #include "trace/slot_guess.h"
 
 struct finding {
-    /* A hazard has both, an unwritten read has the second, and a remark has neither. */
+    /* A hazard has both, an unwritten read has the second, and a flaw has neither. */
     const struct access *first_access, *second_access;
     union {
-        const struct remark *remark;
+        const struct flaw *flaw;
         struct cell_run *cells; /* NULL for just those that the accesses share */
     };
     uint32_t first_batch, batch;
@@ -16,30 +18,31 @@ struct finding {
     uint8_t rule;  /* depv_rule */
     uint8_t doubt; /* enum doubt */
     bool needs_barrier;
+    bool is_warning; /* set by the driver */
 };
 
-static inline const struct remark *finding_remark(const struct finding *finding)
+static inline const struct flaw *finding_flaw(const struct finding *finding)
 {
-    return finding->second_access ? NULL : finding->remark;
+    return finding->second_access ? NULL : finding->flaw;
 }
 
 static inline int64_t first_task(const struct finding *finding)
 {
-    if (finding->first_access)
-        return (int64_t)finding->first_access->task;
-    return finding_remark(finding) ? finding->remark->first : NO_TASK;
+    if (finding->second_access)
+        return finding->first_access ? (int64_t)finding->first_access->task : NO_TASK;
+    return finding->flaw->first == NO_FLAW_TASK ? NO_TASK : finding->flaw->first;
 }
 
 static inline int64_t second_task(const struct finding *finding)
 {
     if (finding->second_access)
         return (int64_t)finding->second_access->task;
-    return finding->remark ? finding->remark->second : NO_TASK;
+    return finding->flaw->second == NO_FLAW_TASK ? NO_TASK : finding->flaw->second;
 }
 
 static inline depv_level finding_level(const struct finding *finding)
 {
-    return finding->doubt || finding->rule >= DEPV_RULE_UNKNOWN_REGION ? DEPV_LEVEL_WARNING : DEPV_LEVEL_ERROR;
+    return finding->is_warning ? DEPV_LEVEL_WARNING : DEPV_LEVEL_ERROR;
 }
 
 static inline depv_rule hazard_rule(const struct access *first, const struct access *second)
@@ -49,18 +52,39 @@ static inline depv_rule hazard_rule(const struct access *first, const struct acc
                                          : DEPV_RULE_WRITE_AFTER_WRITE;
 }
 
+/* For an unknown_region warning about accesses, what it would be if it were certain. */
+static inline depv_rule underlying_rule(const struct finding *finding)
+{
+    if (finding_flaw(finding) || finding->rule != DEPV_RULE_UNKNOWN_REGION)
+        return finding->rule;
+    return finding->first_access ? hazard_rule(finding->first_access, finding->second_access)
+                                 : DEPV_RULE_UNWRITTEN_READ;
+}
+
 /* `first` is the earlier in replay order. */
 struct finding hazard_between(const struct access *first, const struct access *second, uint32_t first_batch,
                               uint32_t batch, enum doubt doubt);
+struct finding finding_of_flaw(const struct flaw *flaw);
 
 /* Adds the finding's cells to `cells`. */
 void add_finding_cells(const struct finding *finding, struct cell_run **cells);
 
-/* These need the trace's names, and return "" if there is none. `name` holds the text if one has to be made up. */
-const char *finding_tensor(const struct trace *trace, const struct finding *finding);
-enum { MADE_UP_NAME_SIZE = 24 };
-const char *function_called(const struct trace *trace, size_t batch, int64_t task, char name[MADE_UP_NAME_SIZE]);
-const char *finding_function(const struct trace *trace, const struct finding *finding, char name[MADE_UP_NAME_SIZE]);
-const char *label_of(const struct trace *trace, size_t batch, int64_t task);
+/* The rest needs prepare_naming. */
+
+/* Who and what a finding is about. */
+struct topic {
+    struct party first, second;
+    const char *tensor;   /* "" if it has no name */
+    const char *function; /* NULL unless a flaw is filed under one that is not its task's */
+};
+struct topic finding_topic(const struct trace *trace, const struct finding *finding);
+
+static inline const char *finding_tensor(const struct trace *trace, const struct finding *finding)
+{
+    return finding_topic(trace, finding).tensor;
+}
+
+/* The function that it is filed under, or "". */
+const char *finding_function(const struct trace *trace, const struct finding *finding, char made_up[MADE_UP_NAME_SIZE]);
 
 #endif

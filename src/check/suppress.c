@@ -1,139 +1,285 @@
+/* Each side of a finding is reduced to a profile: which rows its names satisfy. Whether a finding is suppressed depends
+ * on nothing but its rule and its two profiles, so the profiles are the classes that the search needs. */
 #include "check/suppress.h"
 
-#include "check/rules/rules.h"
-#include "csv/csv_field.h"
-#include "format/report_format.h"
+#include "check/numbering.h"
+#include "check/site.h"
+#include "check/suppression_file.h"
 
+#include <fnmatch.h>
 #include <pthread.h>
 
-enum { ANY = -2 };
+#define HAZARD_RULES                                                                                            \
+    (1U << DEPV_RULE_READ_BEFORE_WRITE | 1U << DEPV_RULE_WRITE_AFTER_READ | 1U << DEPV_RULE_WRITE_AFTER_WRITE | \
+     1U << DEPV_RULE_UNKNOWN_REGION)
+#define ANYTHING (NO_NUMBER - 1)
 
-/* An empty field, or *, matches anything: a number is then ANY, and a name is empty. */
-struct pattern {
-    int64_t rule, slot;
-    const char *tensor, *function;
+enum { DATA_MATCHES = 1, FUNCTION_MATCHES = 2, ALL_MATCHES = 3 };
+
+/* A row with sites is looked up by this, since a baseline may have as many rows as there are findings. Its members are
+ * numbers of texts, or ANYTHING. Data is a tensor's name or, without one, its slot. */
+struct fault_key {
+    uint32_t data, first_site, second_site;
 };
 
-/* Kept by their patterns, since a pasted report may have as many rows as there are findings. */
-struct suppression {
-    const char *path;
-    uint32_t line;
-    bool was_used, is_of_incomplete_trace;
-    char *key, *sought; /* the first suppression lends `sought` to every search */
-    UT_hash_handle hh;
+struct profile {
+    uint32_t site, data; /* NO_NUMBER if no row with sites has it */
+    uint32_t matches;    /* a place in `matches` */
+};
+
+/* What the rows without sites are matched against. */
+struct party_names {
+    struct identity identity;
+    const char *tensor, *kernel, *filed_under;
+    int64_t slot, is_present;
 };
 
 struct suppressions {
-    struct suppression *table;
-    pthread_mutex_t lock;
+    struct suppression *rows;
+    bool *was_used;
+    uint32_t *patterns; /* the rows without sites */
+    struct numbering texts, faults;
+    uint32_t **rows_of_fault;
+    bool matches_any_site; /* so an access may take part in a suppressed hazard although no row has its site */
+
+    pthread_mutex_t lock; /* for `was_used` and the rest */
+    struct numbering names, match_lists, profiles;
+    uint32_t *matches_of_names;
+    uint8_t **matches; /* each by place in `patterns` */
+    char *text;
 };
 
-struct reading {
-    struct suppression *suppressions;
-    const char *path;
-};
-
-static void write_key(char **key, struct pattern pattern)
+static void write_data(char **text, const char *tensor, int64_t slot)
 {
-    text_reset(key);
-    text_add_bytes(key, (const char *)&pattern.rule, sizeof pattern.rule);
-    text_add_bytes(key, (const char *)&pattern.slot, sizeof pattern.slot);
-    text_add_bytes(key, pattern.tensor, strlen(pattern.tensor) + 1);
-    text_add(key, pattern.function);
+    text_reset(text);
+    if (*tensor)
+        text_printf(text, "'%s", tensor);
+    else
+        text_add_number(text, slot);
 }
 
-static struct suppression *find(struct suppression *suppressions, struct pattern pattern)
+static uint32_t number_text(struct suppressions *all, const char *text)
 {
-    struct suppression *found = NULL;
-    if (suppressions) {
-        write_key(&suppressions->sought, pattern);
-        HASH_FIND(hh, suppressions, suppressions->sought, arrlenu(suppressions->sought), found);
-    }
-    return found;
+    return text ? number_of(&all->texts, text, strlen(text)) : ANYTHING;
 }
 
-static const char *name_in(const struct csv_row *row, int column)
+static void index_fault(struct suppressions *all, uint32_t place)
 {
-    return strcmp(row->values[column].text, "*") != 0 ? row->values[column].text : "";
+    const struct suppression *row = &all->rows[place];
+    bool names_data = row->tensor && (*row->tensor || row->slot != ANY_SLOT);
+    if (names_data)
+        write_data(&all->text, row->tensor, row->slot);
+    struct fault_key key = {0};
+    key.data = number_text(all, names_data ? all->text : NULL);
+    key.first_site = number_text(all, row->first_site);
+    key.second_site = number_text(all, row->second_site);
+    uint32_t fault = number_of(&all->faults, &key, sizeof key);
+    if (fault == arrlenu(all->rows_of_fault))
+        arrput(all->rows_of_fault, NULL);
+    arrput(all->rows_of_fault[fault], place);
 }
 
-static bool convert(struct csv_row *row, int column, struct column type, int64_t *number)
+/* A pasted report repeats a row for each instance of a fault. */
+static bool is_repeated(struct numbering *seen, char **text, const struct suppression *row)
 {
-    const char *text = name_in(row, column);
-    struct csv_value value = {.number = ANY};
-    enum field_fault fault = *text ? convert_field(&type, text, strlen(text), &value) : FIELD_OK;
-    if (fault != FIELD_OK)
-        csv_reject(row, column, "%s", explain_field_fault(fault, &type, text, strlen(text)));
-    *number = value.number;
-    return fault == FIELD_OK;
-}
-
-static void take_row(struct csv_row *row)
-{
-    struct reading *reading = row->context;
-    const char *names[RULE_COUNT + 1] = {0};
-    for (size_t i = 0; i < RULE_COUNT; i++)
-        names[i] = rules[i].name;
-    struct pattern pattern = {.tensor = name_in(row, REPORT_TENSOR), .function = name_in(row, REPORT_FUNCTION)};
-    if (!convert(row, REPORT_RULE, (struct column){COLUMN_WORD, .words = names}, &pattern.rule) ||
-        !convert(row, REPORT_SLOT, (struct column){COLUMN_INTEGER, .min = NO_SLOT, .max = INT32_MAX}, &pattern.slot))
-        return;
-    if (pattern.rule == ANY && pattern.slot == ANY && !*pattern.tensor && !*pattern.function) {
-        csv_reject(row, REPORT_RULE, "the row names no rule, slot, tensor or function, so it would silence everything");
-        return;
-    }
-    /* A pasted report repeats a row for each instance of a fault. */
-    if (find(reading->suppressions, pattern))
-        return;
-    struct suppression *added = NEW_ZEROED(struct suppression, 1);
-    *added = (struct suppression){reading->path, row->line, false, pattern.rule == DEPV_RULE_INCOMPLETE_TRACE};
-    write_key(&added->key, pattern);
-    HASH_ADD_KEYPTR(hh, reading->suppressions, added->key, arrlenu(added->key), added);
+    const char *fields[] = {row->tensor, row->function, row->first_site, row->second_site};
+    text_reset(text);
+    text_printf(text, "%u %d %d", row->rules, row->slot, row->is_pasted);
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        text_add_bytes(text, fields[i] ? fields[i] : "*", fields[i] ? strlen(fields[i]) + 1 : sizeof "*");
+    bool was_seen = find_number(seen, *text, arrlenu(*text)) != NO_NUMBER;
+    number_of(seen, *text, arrlenu(*text));
+    return was_seen;
 }
 
 struct suppressions *read_suppressions(const char *const *paths)
 {
-    static const struct column columns[MAX_COLUMNS] = {
-        [REPORT_RULE] = {COLUMN_TEXT, .may_be_empty = true},
-        [REPORT_SLOT] = {COLUMN_TEXT, .optional = true},
-        [REPORT_TENSOR] = {COLUMN_TEXT, .may_be_empty = true},
-        [REPORT_FUNCTION] = {COLUMN_TEXT, .may_be_empty = true},
-    };
-    struct reading reading = {0};
-    for (; paths && *paths; paths++) {
-        reading.path = *paths;
-        struct csv_job job = {
-            .path = *paths, .format = &dv_report_file, .columns = columns, .take_row = take_row, .context = &reading};
-        if (!csv_read(&job).exists)
-            fail("%s: no such file", *paths);
-    }
-    if (!reading.suppressions)
+    struct suppression *rows = NULL;
+    for (; paths && *paths; paths++)
+        read_suppression_file(*paths, &rows);
+    if (!rows)
         return NULL;
     struct suppressions *all = NEW_ARRAY(struct suppressions, 1);
-    *all = (struct suppressions){reading.suppressions, PTHREAD_MUTEX_INITIALIZER};
+    *all = (struct suppressions){.was_used = NEW_ZEROED(bool, arrlenu(rows)), .lock = PTHREAD_MUTEX_INITIALIZER};
+    struct numbering seen = {0};
+    FOR_EACH (row, rows) {
+        if (is_repeated(&seen, &all->text, row))
+            continue;
+        uint32_t place = (uint32_t)arrlenu(all->rows);
+        arrput(all->rows, *row);
+        if (row->has_sites)
+            index_fault(all, place);
+        else
+            arrput(all->patterns, place);
+        all->matches_any_site |= (row->rules & HAZARD_RULES) && !(row->first_site && row->second_site);
+    }
+    numbering_free(&seen);
+    arrfree(rows);
     return all;
 }
 
-/* Tries the pattern with each choice of its rule, slot and tensor left open. */
-static bool use_matches(struct suppression *suppressions, struct pattern exact)
+static bool text_matches(const struct suppression *row, const char *pattern, const char *text)
 {
-    enum { OPEN_RULE = 1, OPEN_SLOT = 2, OPEN_TENSOR = 4, CHOICES = 8 };
+    return text && (!strcmp(pattern, text) || (!row->is_pasted && fnmatch(pattern, text, FNM_NOESCAPE) == 0));
+}
+
+/* With or without its line, and with any number of its folders. */
+static bool source_matches(const struct suppression *row, struct source_line source, char **text)
+{
+    text_reset(text);
+    add_source_line(text, source);
+    for (size_t start = 0; source.file && source.file[start]; start++)
+        if ((start == 0 || source.file[start - 1] == '/') &&
+            (text_matches(row, row->function, source.file + start) || text_matches(row, row->function, *text + start)))
+            return true;
+    return false;
+}
+
+static bool function_matches(const struct suppression *row, const struct party_names *names, char **text)
+{
+    char made_up[MADE_UP_NAME_SIZE];
+    const char *candidates[] = {names->is_present ? function_of(&names->identity, made_up) : NULL,
+                                names->identity.label, names->identity.operator_name, names->kernel,
+                                names->filed_under};
+    for (size_t i = 0; i < COUNT_OF(candidates); i++)
+        if (text_matches(row, row->function, candidates[i]))
+            return true;
+    return source_matches(row, names->identity.source, text);
+}
+
+static uint8_t match_row(const struct suppression *row, const struct party_names *names, char **text)
+{
+    bool slot_matches = row->slot == ANY_SLOT || row->slot == names->slot;
+    bool tensor_matches = !row->tensor || text_matches(row, row->tensor, names->tensor);
+    return (slot_matches && tensor_matches ? DATA_MATCHES : 0) |
+           (!row->function || function_matches(row, names, text) ? FUNCTION_MATCHES : 0);
+}
+
+static uint32_t match_patterns(struct suppressions *all, const struct party_names *names)
+{
+    size_t count = arrlenu(all->patterns);
+    uint32_t number = number_of(&all->names, names, sizeof *names);
+    if (number < arrlenu(all->matches_of_names))
+        return all->matches_of_names[number];
+    uint8_t *matches = NEW_ARRAY(uint8_t, count);
+    for (size_t i = 0; i < count; i++)
+        matches[i] = match_row(&all->rows[all->patterns[i]], names, &all->text);
+    uint32_t list = number_of(&all->match_lists, matches, count);
+    if (list == arrlenu(all->matches))
+        arrput(all->matches, matches);
+    else
+        mem_free(matches);
+    arrput(all->matches_of_names, list);
+    return list;
+}
+
+static uint32_t find_text(struct suppressions *all)
+{
+    restore_bytes(all->text);
+    return find_number(&all->texts, all->text, strlen(all->text));
+}
+
+/* One call under the lock. */
+struct query {
+    struct suppressions *all;
+    const struct trace *trace;
+    const struct finding *finding;
+    struct topic topic;
+    uint32_t answer;
+};
+
+/* A side that does not name its data goes by the other's name. */
+static struct profile profile_of(const struct query *query, const struct party *party, int32_t slot)
+{
+    struct suppressions *all = query->all;
+    const struct trace *trace = query->trace;
+    const char *tensor = tensor_of(trace, *party);
+    int32_t own_slot = slot_of(trace, *party);
+    struct party_names names = {
+        identify(trace, *party), tensor ? tensor : query->topic.tensor, kernel_of(trace, party->batch),
+        query->topic.function,   own_slot != NO_SLOT ? own_slot : slot, party->task != NO_TASK};
+    struct profile profile = {NO_NUMBER, NO_NUMBER, 0};
+    if (all->rows_of_fault) {
+        text_reset(&all->text);
+        if (party == &query->topic.second)
+            add_second_site(&all->text, trace, &query->topic, &names.identity);
+        else
+            add_site(&all->text, trace, *party, &names.identity);
+        profile.site = find_text(all);
+        write_data(&all->text, names.tensor, names.slot);
+        profile.data = find_text(all);
+    }
+    names.identity.op_idx = 0;
+    profile.matches = all->patterns ? match_patterns(all, &names) : 0;
+    return profile;
+}
+
+static bool use_row(struct suppressions *all, uint32_t row, depv_rule rule)
+{
+    bool applies = all->rows[row].rules >> rule & 1;
+    all->was_used[row] |= applies;
+    return applies;
+}
+
+static bool use_faults(struct suppressions *all, depv_rule rule, struct profile first, struct profile second)
+{
+    enum { ANY_DATA = 1, ANY_FIRST = 2, ANY_SECOND = 4, CHOICES = 8 };
     bool matched = false;
     for (unsigned open = 0; open < CHOICES; open++) {
-        struct suppression *found = find(
-            suppressions, (struct pattern){open & OPEN_RULE ? ANY : exact.rule, open & OPEN_SLOT ? ANY : exact.slot,
-                                           open & OPEN_TENSOR ? "" : exact.tensor, exact.function});
-        if (found)
-            matched = found->was_used = true;
+        struct fault_key key = {open & ANY_DATA ? ANYTHING : first.data, open & ANY_FIRST ? ANYTHING : first.site,
+                                open & ANY_SECOND ? ANYTHING : second.site};
+        uint32_t fault = find_number(&all->faults, &key, sizeof key);
+        if (fault != NO_NUMBER)
+            FOR_EACH (row, all->rows_of_fault[fault])
+                matched |= use_row(all, *row, rule);
     }
     return matched;
 }
 
-static void add_task_names(const struct trace *trace, size_t batch, int64_t task, const char *names[2],
-                           char made_up[MADE_UP_NAME_SIZE])
+/* Which task of a hazard is first depends on their ids, which may differ in a later run. */
+static depv_rule turned_round(depv_rule rule)
 {
-    names[0] = task != NO_TASK ? function_called(trace, batch, task, made_up) : "";
-    names[1] = task != NO_TASK ? label_of(trace, batch, task) : "";
+    return rule == DEPV_RULE_READ_BEFORE_WRITE  ? DEPV_RULE_WRITE_AFTER_READ
+           : rule == DEPV_RULE_WRITE_AFTER_READ ? DEPV_RULE_READ_BEFORE_WRITE
+                                                : rule;
+}
+
+static void judge_finding(void *context)
+{
+    struct query *query = context;
+    struct suppressions *all = query->all;
+    depv_rule rule = query->finding->rule;
+    struct profile first = profile_of(query, &query->topic.first, query->finding->slot);
+    struct profile second = profile_of(query, &query->topic.second, query->finding->slot);
+    bool matched = use_faults(all, rule, first, second);
+    if (query->finding->first_access)
+        matched |= use_faults(all, turned_round(rule), second, first);
+    for (size_t i = 0; i < arrlenu(all->patterns); i++)
+        if ((all->matches[first.matches][i] | all->matches[second.matches][i]) == ALL_MATCHES)
+            matched |= use_row(all, all->patterns[i], rule);
+    query->answer = matched;
+}
+
+static void classify_access(void *context)
+{
+    struct query *query = context;
+    struct suppressions *all = query->all;
+    struct party party = query->topic.second;
+    struct profile profile = profile_of(query, &query->topic.second, NO_SLOT);
+    uint32_t key[] = {profile.site, profile.data, profile.matches, tensor_of(query->trace, party) != NULL,
+                      slot_of(query->trace, party) != NO_SLOT};
+    if (profile.site != NO_NUMBER || all->matches_any_site)
+        query->answer = 1 + number_of(&all->profiles, key, sizeof key);
+}
+
+static uint32_t answer_under_lock(void (*work)(void *query), struct query query)
+{
+    pthread_mutex_lock(&query.all->lock);
+    const char *failure = scope_try(current_scope(), work, &query);
+    pthread_mutex_unlock(&query.all->lock);
+    if (failure)
+        fail("%s", failure);
+    return query.answer;
 }
 
 bool is_suppressed(struct suppressions *suppressions, const struct trace *trace, const struct finding *finding)
@@ -141,34 +287,29 @@ bool is_suppressed(struct suppressions *suppressions, const struct trace *trace,
     /* Accepting a finding must not turn a trace that was never checked in full into a PASS. */
     if (!suppressions || finding->rule == DEPV_RULE_INCOMPLETE_TRACE)
         return false;
-    char made_up[3][MADE_UP_NAME_SIZE];
-    const char *functions[5] = {finding_function(trace, finding, made_up[0])};
-    add_task_names(trace, finding->first_batch, first_task(finding), &functions[1], made_up[1]);
-    add_task_names(trace, finding->batch, second_task(finding), &functions[3], made_up[2]);
-    struct pattern pattern = {finding->rule, finding->slot, finding_tensor(trace, finding), ""};
-    pthread_mutex_lock(&suppressions->lock);
-    bool suppressed = use_matches(suppressions->table, pattern);
-    for (size_t i = 0; i < COUNT_OF(functions); i++)
-        if (*(pattern.function = functions[i]))
-            suppressed |= use_matches(suppressions->table, pattern);
-    pthread_mutex_unlock(&suppressions->lock);
-    return suppressed;
+    return answer_under_lock(judge_finding,
+                             (struct query){suppressions, trace, finding, finding_topic(trace, finding)});
 }
 
 uint32_t suppression_class(struct suppressions *suppressions, const struct trace *trace, uint32_t batch,
                            const struct access *access)
 {
-    (void)batch;
-    const struct access *first = table_rows(access->is_cell ? &trace->cells : &trace->memory, 0);
-    return suppressions ? (uint32_t)(access - first) + 1 : 0;
+    struct topic topic = {.second = {batch, (int64_t)access->task, access}, .tensor = ""};
+    return suppressions ? answer_under_lock(classify_access, (struct query){suppressions, trace, NULL, topic}) : 0;
 }
 
 void note_unused_suppressions(const struct suppressions *suppressions, const char ***notes)
 {
-    for (const struct suppression *suppression = suppressions ? suppressions->table : NULL; suppression;
-         suppression = suppression->hh.next)
-        if (!suppression->was_used)
-            arrput(*notes, mem_printf("%s:%u: %s", suppression->path, suppression->line,
-                                      suppression->is_of_incomplete_trace ? "incomplete_trace cannot be suppressed"
-                                                                          : "this suppression matches nothing"));
+    enum { MOST_NOTES = 10 };
+    size_t unused = 0;
+    for (size_t i = 0; suppressions && i < arrlenu(suppressions->rows); i++) {
+        const struct suppression *row = &suppressions->rows[i];
+        if (!suppressions->was_used[i] && unused++ < MOST_NOTES)
+            arrput(*notes,
+                   mem_printf("%s:%u: %s", row->path, row->line,
+                              row->rules == 1U << DEPV_RULE_INCOMPLETE_TRACE ? "incomplete_trace cannot be suppressed"
+                                                                             : "this suppression matches nothing"));
+    }
+    if (unused > MOST_NOTES)
+        arrput(*notes, mem_printf("%zu more suppressions match nothing", unused - MOST_NOTES));
 }

@@ -1,113 +1,202 @@
 #include "report/advice.h"
 
-#include "report/describe.h"
+#include "trace/names.h"
 
 #include <inttypes.h>
 
 #define IF_IT_IS_SAFE "if it is safe, paste its report row into a file for --suppress FILE"
 
-static bool reuses_memory(const struct trace *trace, const struct finding *finding, const depv_finding *described)
+static bool reuses_memory(const struct trace *trace, const struct situation *situation)
 {
-    return *described->first.memory && *described->second.memory &&
-           access_view(trace, finding->first_access)->range_id != access_view(trace, finding->second_access)->range_id;
+    const struct named_range *first = buffer_of(trace, situation->first).range,
+                             *second = buffer_of(trace, situation->second).range;
+    return first && second && first->id != second->id && *situation->described->first.memory &&
+           *situation->described->second.memory;
 }
 
-static void add_consequence(char **text, const struct trace *trace, const struct finding *finding,
-                            const depv_finding *described)
+static void add_consequence(char **text, const struct trace *trace, const struct situation *situation)
 {
     static const char *const consequences[] = {
         [DEPV_RULE_READ_BEFORE_WRITE] = "nothing orders them, so the read can see stale data",
         [DEPV_RULE_WRITE_AFTER_READ] = "nothing orders them, so the data can be overwritten before it is read",
-        [DEPV_RULE_WRITE_AFTER_WRITE] = "nothing orders them, so either write can be the one that lasts",
-        [DEPV_RULE_UNKNOWN_REGION] = "nothing orders them"};
-    const depv_finding_task *first = &described->first;
-    if (reuses_memory(trace, finding, described))
-        text_printf(text, "%s reuses %s's memory while %s is still being %s", described->second.memory, first->memory,
+        [DEPV_RULE_WRITE_AFTER_WRITE] = "nothing orders them, so either write can be the one that lasts"};
+    const depv_finding_task *first = &situation->described->first, *second = &situation->described->second;
+    if (situation->rule == DEPV_RULE_UNWRITTEN_READ)
+        text_printf(text, "%s wrote there, so it %s leftovers",
+                    vocabulary_of(trace)->hides_tasks ? "nothing earlier" : "no earlier task",
+                    situation->second.access->kind == ACCESS_READ ? "reads" : "updates");
+    else if (reuses_memory(trace, situation))
+        text_printf(text, "%s reuses %s's memory while %s is still being %s", second->memory, first->memory,
                     first->memory, first->action);
     else
-        text_add(text, consequences[finding->rule]);
+        text_add(text, consequences[situation->rule]);
 }
 
-static void add_fix(char **text, const struct finding *finding, const depv_finding *described)
+static void add_missing_write(char **text, const depv_finding *described)
 {
+    text_printf(text, "write the data first or, if it comes from outside, %s",
+                described->slot != NO_SLOT ? "give the slot the role INPUT" : "allocate it with DEPV_HOLDS_DATA");
+}
+
+static void add_stream_order(char **text, const struct trace *trace, const struct situation *situation)
+{
+    const depv_finding *described = situation->described;
+    const char *first = described->first.name, *first_stream = described->first_place->stream;
+    const char *second = described->second.name, *second_stream = described->second_place->stream;
+    const struct launch *launch = task_launch(trace, situation->second.batch, situation->second.task);
+    bool first_on_host = !described->first.on_stream, second_on_host = !described->second.on_stream;
+    if (first_on_host && second_on_host)
+        text_printf(text, "make %s wait for %s, or hold one lock in both", second, first);
+    else if (first_on_host)
+        text_printf(text, "launch %s only once %s has finished on %s", second, first, first_stream);
+    else if (second_on_host)
+        text_printf(text, "synchronise %s on the host after %s, before %s", first_stream, first, second);
+    else if (strcmp(first_stream, second_stream) != 0)
+        text_printf(text, "record an event on %s after %s and wait for it on %s before %s", first_stream, first,
+                    second_stream, second);
+    else if (launch && launch->is_early)
+        text_printf(text, "%s is launched early, so make this access after its wait, or launch it in the ordinary way",
+                    second);
+}
+
+static void add_missing_order(char **text, const struct trace *trace, const struct situation *situation)
+{
+    const depv_finding *described = situation->described;
     const depv_finding_task *first = &described->first, *second = &described->second;
-    if (finding->first_batch != finding->batch) {
-        text_printf(text, "; batch %u must finish before batch %u starts, so this loop cannot run in parallel",
+    const depv_finding_place *from = described->first_place, *to = described->second_place;
+    if (from->rank != to->rank)
+        text_printf(text, "let rank %u signal after %s, and rank %u wait for that before %s", from->rank, first->name,
+                    to->rank, second->name);
+    else if (*from->stream && *to->stream)
+        add_stream_order(text, trace, situation);
+    if (!**text && first->batch != second->batch)
+        text_printf(text, "batch %u must finish before batch %u starts, so this loop cannot run in parallel",
                     first->batch, second->batch);
-    } else if (finding->needs_barrier) {
+    else if (!**text && described->needs_barrier)
         text_printf(text,
-                    "; over 1,000 pairs are unordered here, so put a barrier between the two groups in place of "
-                    "edges such as %" PRId64 " -> %" PRId64,
+                    "so many pairs are unordered here that a whole sync is missing: put a barrier between the "
+                    "two groups in place of edges such as %" PRId64 " -> %" PRId64,
                     first->id, second->id);
-    } else if (first->on_stream && second->on_stream && first->stream != second->stream) {
-        text_add(text, "; record an event on ");
-        add_stream_text(text, first->stream);
-        text_printf(text, " after %s and wait for it on ", first->name);
-        add_stream_text(text, second->stream);
-        text_printf(text, " before %s", second->name);
-    } else {
-        text_printf(text, "; add the edge %" PRId64 " -> %" PRId64, first->id, second->id);
-    }
+    else if (!**text)
+        text_printf(text, "add the edge %" PRId64 " -> %" PRId64, first->id, second->id);
+    else if (described->needs_barrier)
+        text_add(text, "; so many pairs are unordered here that a whole barrier is missing, so put it after the last "
+                       "task of the first group and before the first of the second");
 }
 
-static void add_atomic_options(char **text, const struct trace *trace, const struct finding *finding)
+static struct source_doubt words_for(const struct trace *trace, uint8_t doubt)
 {
-    text_add(text, "; PyPTO logs atomic adds as plain writes, so if these are atomic adds pass --atomic ");
-    if (finding->slot != NO_SLOT)
-        text_printf(text, "%d", finding->slot);
+    static const struct source_doubt own[FIRST_SOURCE_DOUBT] = {
+        [DOUBT_NOT_CLOSED] = {"the trace ends within this batch, so rows may be missing", "run the program to its end"},
+        [DOUBT_DROPPED_ROWS] = {"the trace has lost rows, which may have settled it", "check a whole trace"},
+        [DOUBT_MISSING_WRITES] = {"the trace has lost rows, and the write may be among them", "check a whole trace"},
+        [DOUBT_MIXED_LAUNCHES] = {"rows of several launches are mixed", "check the files as they were written"},
+        [DOUBT_SHARED_EDGES] = {"its edges may belong to different batches", "add the seqNo column"},
+        [DOUBT_DUPLICATE_LAUNCH] = {"two tasks of this batch share an id", "give each its own"},
+        [DOUBT_SIGNALS] = {"this batch has AI CPU tasks, whose signals the trace lacks", IF_IT_IS_SAFE},
+        [DOUBT_WRAP] = {"another task of the same wrap is ordered, and the trace does not say which made the access",
+                        IF_IT_IS_SAFE},
+        [DOUBT_MAYBE_ATOMIC] = {"the trace does not say whether these writes are atomic adds",
+                                "if the kernel has none pass --atomic none"},
+        [DOUBT_CELLS_ONLY] = {"cell rows alone can mislead, and this trace has no memory rows", IF_IT_IS_SAFE},
+        [DOUBT_UNKNOWN_REGION] = {"the trace does not say which part of its region an access touches",
+                                  "record the exact region or, " IF_IT_IS_SAFE},
+        [DOUBT_TOO_MANY_RUNS] = {"their layouts differ and have too many runs to compare", IF_IT_IS_SAFE},
+        [DOUBT_COSTLY_ORDER] = {"whether signals order them is too costly to decide", IF_IT_IS_SAFE},
+    };
+    return doubt < FIRST_SOURCE_DOUBT ? own[doubt] : trace->source_doubts[doubt - FIRST_SOURCE_DOUBT];
+}
+
+static void add_atomic_option(char **text, const struct trace *trace, const struct situation *situation)
+{
+    const depv_finding *described = situation->described;
+    if (*described->tensor)
+        text_printf(text, "--atomic %s", described->tensor);
+    else if (described->slot != NO_SLOT)
+        text_printf(text, "--atomic %d", described->slot);
     else
-        text_printf(text, "0x%" PRIx64, access_allocation(trace, finding->second_access).begin);
-    text_add(text, " and if the kernel has none pass --atomic none");
+        text_printf(text, "--atomic 0x%" PRIx64, access_allocation(trace, situation->second.access).begin);
 }
 
-static const char *reason_for(enum doubt doubt)
+/* The first option in words of ours, with its value unless that is a placeholder. */
+static void add_quoted_option(char **text, const char *words)
 {
-    switch (doubt) {
-    case DOUBT_NOT_CLOSED:
-        return "the trace ends within this batch, so rows may be missing: run the program to its end";
-    case DOUBT_DROPPED_ROWS:
-        return "the trace has lost rows, which may have settled it: check a whole trace";
-    case DOUBT_MISSING_WRITES:
-        return "the trace has lost rows, and the write may be among them: check a whole trace";
-    case DOUBT_MIXED_LAUNCHES:
-        return "rows of several launches are mixed: check the files as they were written";
-    case DOUBT_SHARED_EDGES:
-        return "its edges may belong to different batches: add the seqNo column";
-    case DOUBT_DUPLICATE_LAUNCH:
-        return "two launches of this batch share an id: give each its own";
-    case DOUBT_SIGNALS:
-        return "this batch has AI CPU tasks, whose signals the trace lacks: " IF_IT_IS_SAFE;
-    case DOUBT_WRAP:
-        return "a wrap mate is ordered, and the trace does not say which member made the access: " IF_IT_IS_SAFE;
-    case DOUBT_CELLS_ONLY:
-        return "cell rows alone can mislead, and this trace has no memory rows: " IF_IT_IS_SAFE;
-    case DOUBT_UNKNOWN_REGION:
-        return "one region was not known when it was recorded: record it once it is or, " IF_IT_IS_SAFE;
-    case DOUBT_TOO_MANY_RUNS:
-        return "their layouts differ and have too many runs to compare: " IF_IT_IS_SAFE;
-    case DOUBT_COSTLY_ORDER:
-        return "whether signals order them is too costly to decide";
-    case FIRST_SOURCE_DOUBT:
-    case DOUBT_NONE:
-    case DOUBT_MAYBE_ATOMIC:
-        break;
-    }
-    return NULL;
+    const char *option = strstr(words, " --");
+    if (!option++)
+        return;
+    size_t name = strcspn(option, " ,;"), value = option[name] == ' ' ? strcspn(option + name + 1, " ,;") : 0;
+    if (memchr(option, '=', name))
+        text_add_bytes(text, option, name);
+    else if (value && !strchr("ABCDEFGHIJKLMNOPQRSTUVWXYZ", option[name + 1]))
+        text_add_bytes(text, option, name + 1 + value);
 }
 
-void add_advice(char **text, const struct trace *trace, const struct finding *finding, const depv_finding *described)
+static bool turns_on_atomics(const struct trace *trace, const struct situation *situation)
 {
-    if (finding_remark(finding)) {
-        text_add(text, finding->remark->advice);
-    } else if (!finding->first_access) {
-        text_add(text, "no earlier task wrote there, so it reads leftovers; write the data first or, if it comes from "
-                       "outside, give the slot the role INPUT");
+    return situation->first.access && situation->first.access->maybe_atomic && situation->second.access &&
+           (situation->doubt == DOUBT_MAYBE_ATOMIC || situation->doubt == trace->doubts.maybe_atomic);
+}
+
+static void add_doubt(struct advice *parts, const struct trace *trace, const struct situation *situation)
+{
+    if (vocabulary_of(trace)->add_doubt)
+        trace->vocabulary->add_doubt(&parts->doubt, trace, situation);
+    struct source_doubt words = words_for(trace, situation->doubt);
+    if (!*parts->doubt)
+        text_printf(&parts->doubt, words.remedy && *words.remedy ? "%s: %s" : "%s", words.reason, words.remedy);
+    if (turns_on_atomics(trace, situation)) {
+        add_atomic_option(&parts->option, trace, situation);
+        text_printf(&parts->doubt, "; if they are atomic adds pass %s", parts->option);
     } else {
-        add_consequence(text, trace, finding, described);
-        add_fix(text, finding, described);
+        add_quoted_option(&parts->option, parts->doubt);
     }
-    if (finding->doubt == DOUBT_MAYBE_ATOMIC)
-        add_atomic_options(text, trace, finding);
-    else if (finding->doubt)
-        text_printf(text, "; only a warning because %s", reason_for(finding->doubt));
+}
+
+/* A source's own fix takes the place of the flaw's. */
+static void split_own_words(struct advice *parts, const char *words)
+{
+    const char *fix = strstr(words, "; ");
+    text_add_bytes(&parts->consequence, words, fix ? (size_t)(fix - words) : 0);
+    if (!*parts->fix)
+        text_add(&parts->fix, fix ? fix + strlen("; ") : words);
+    add_quoted_option(&parts->option, words);
+}
+
+static void add_fix(char **text, const struct trace *trace, const struct situation *situation)
+{
+    if (situation->rule == DEPV_RULE_UNWRITTEN_READ)
+        add_missing_write(text, situation->described);
+    else
+        add_missing_order(text, trace, situation);
+}
+
+void advise(struct advice *parts, char **whole, const struct trace *trace, const struct finding *finding,
+            depv_finding *described)
+{
+    struct topic topic = finding_topic(trace, finding);
+    struct situation situation = {topic.first, topic.second, underlying_rule(finding), finding->doubt, described};
+    text_reset(&parts->consequence);
+    text_reset(&parts->fix);
+    text_reset(&parts->doubt);
+    text_reset(&parts->option);
+    if (vocabulary_of(trace)->add_fix && topic.second.task != NO_TASK)
+        trace->vocabulary->add_fix(&parts->fix, trace, &situation);
+    if (finding_flaw(finding)) {
+        split_own_words(parts, *whole);
+    } else {
+        add_consequence(&parts->consequence, trace, &situation);
+        if (!*parts->fix)
+            add_fix(&parts->fix, trace, &situation);
+    }
+    if (finding->doubt)
+        add_doubt(parts, trace, &situation);
+
+    text_reset(whole);
+    text_printf(whole, "%s%s%s", parts->consequence, *parts->consequence && *parts->fix ? "; " : "", parts->fix);
+    if (finding->doubt)
+        text_printf(whole, "; only a warning because %s", parts->doubt);
+    described->consequence = parts->consequence;
+    described->fix = parts->fix;
+    described->doubt = parts->doubt;
+    described->option = parts->option;
 }

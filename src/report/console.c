@@ -3,7 +3,6 @@
 #include "report/result.h"
 #include "report/safe_text.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -11,6 +10,8 @@
 #define GREEN "1;32"
 #define YELLOW "1;33"
 #define CYAN "1;36"
+
+enum { WIDEST_PADDING = 72, MOST_STEPS = 16 };
 
 struct console console_on(FILE *file, size_t most_faults)
 {
@@ -27,37 +28,46 @@ static void print_word(struct console console, const char *colour, const char *w
         fputs(word, console.file);
 }
 
-void print_task(struct console console, const char *lead, const depv_finding_task *task, int name_width)
+void print_task(struct console console, const char *lead, const depv_finding_task *task,
+                const depv_finding_place *place, int title_width)
 {
-    char *action = mem_printf("%s%s", task->action, *task->action ? " by" : "task"), *details = NULL;
-    text_printf(&details, "task %" PRId64, task->id);
-    if (task->on_stream) {
-        text_add(&details, " on ");
-        add_stream_text(&details, task->stream);
-    }
-    const char *others[] = {task->argument, task->source, task->trace_row};
-    for (size_t i = 0; i < COUNT_OF(others); i++)
-        if (*others[i])
-            text_printf(&details, ", %s", others[i]);
-    print_line(console.file, "  %-11s %-*s   (%s)", lead ? lead : action, name_width, task->name, details);
-    mem_free(action);
-    arrfree(details);
+    print_line(console.file, "  %-11s %-*s   (%s%s%s)", lead ? lead : place->lead, title_width, place->title,
+               place->details, *task->trace_row ? ", " : "", task->trace_row);
 }
 
-static void print_finding(struct console console, const depv_finding *finding)
+void print_both_tasks(struct console console, const depv_finding *finding)
+{
+    const depv_finding_place *first = finding->first_place, *second = finding->second_place;
+    int width = (int)LESSER(GREATER(strlen(first->title), strlen(second->title)), WIDEST_PADDING);
+    if (*first->title)
+        print_task(console, NULL, &finding->first, first, width);
+    if (*second->title)
+        print_task(console, NULL, &finding->second, second, width);
+}
+
+static void print_steps(struct console console, const depv_finding *finding)
+{
+    size_t shown = console.most_faults ? LESSER(finding->step_count, MOST_STEPS) : finding->step_count;
+    for (const depv_finding_step *step = finding->steps; step < finding->steps + shown; step++) {
+        print_task(console, NULL, &step->task, step->place, 0);
+        if (*step->text)
+            print_line(console.file, "  %-11s %s", "", step->text);
+    }
+    if (shown < finding->step_count)
+        print_line(console.file, LEFT_OUT, finding->step_count - shown);
+}
+
+static void print_finding(struct console console, const depv_finding *finding, uint32_t rank_count)
 {
     print_word(console, finding->level == DEPV_LEVEL_ERROR ? RED : YELLOW, depv_level_name(finding->level));
     print_line(console.file, ": %s", finding->headline);
-    bool shows_second = finding->second.present && finding->rule != DEPV_RULE_DANGLING_EDGE;
-    size_t width = GREATER(strlen(finding->first.name), shows_second ? strlen(finding->second.name) : 0);
-    if (finding->first.present)
-        print_task(console, NULL, &finding->first, (int)width);
-    if (shows_second)
-        print_task(console, NULL, &finding->second, (int)width);
+    (finding->step_count ? print_steps : print_both_tasks)(console, finding);
+    if (*finding->creation)
+        print_line(console.file, "  %-11s %s", "created at", finding->creation);
     print_line(console.file, "  %s", finding->advice);
     if (finding->group_size > 1)
-        print_line(console.file, "  the same fault recurs in %zu more instance%s", finding->group_size - 1,
-                   finding->group_size > 2 ? "s" : "");
+        print_line(console.file, "  the same fault recurs in %zu more instance%s%s", finding->group_size - 1,
+                   finding->group_size > 2 ? "s" : "", rank_count > 1 ? mem_printf(", on %u ranks", rank_count) : "");
     fputc('\n', console.file);
 }
 
@@ -72,7 +82,8 @@ void print_findings(struct console console, depv_result *result)
             size_t i = *first;
             if (finding_level(&outcome->findings[i]) == level &&
                 (shown < most || outcome->findings[i].rule == DEPV_RULE_INCOMPLETE_TRACE)) {
-                print_finding(console, describe_finding(&result->describer, outcome, i));
+                print_finding(console, describe_finding(&result->describer, outcome, i),
+                              outcome->groups.rank_counts[first - outcome->groups.firsts]);
                 shown++;
             }
         }

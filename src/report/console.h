@@ -5,6 +5,8 @@
 #include <depverify/check.h>
 #include <stdio.h>
 
+#define LEFT_OUT "  ... %zu more; --show 0 prints them all"
+
 struct console {
     FILE *file;
     bool in_colour;
@@ -15,7 +17,9 @@ struct console {
 struct console console_on(FILE *file, size_t most_faults);
 
 /* One line. Without a `lead` it starts with what the task did. */
-void print_task(struct console console, const char *lead, const depv_finding_task *task, int name_width);
+void print_task(struct console console, const char *lead, const depv_finding_task *task,
+                const depv_finding_place *place, int title_width);
+void print_both_tasks(struct console console, const depv_finding *finding);
 /* One finding of each group, errors first, and then the notes. */
 void print_findings(struct console console, depv_result *result);
 /* "PASS: text", or "PASS run: text" if `run` is not NULL. */

@@ -1,244 +1,213 @@
 #include "report/describe.h"
 
-#include "format/op_format.h"
-#include "report/advice.h"
-#include "trace/names.h"
+#include "check/site.h"
 
-#include <inttypes.h>
+enum { MOST_STEPS_IN_MESSAGE = 16 };
 
-/* A spreadsheet cell holds 32,767 characters. */
-enum { CELL_RUNS_IN_TEXT = 8, CELL_RUNS_IN_COLUMN = 1400 };
-
-static void add_cell_runs(char **text, const struct cell_run *cells, size_t most, const char *separator)
+void add_batch_text(char **text, const struct trace *trace, size_t batch)
 {
-    for (size_t i = 0; i < LESSER(arrlenu(cells), most); i++) {
-        text_add(text, i ? separator : "");
-        text_add_number(text, cells[i].first);
-        if (cells[i].first != cells[i].last)
-            text_printf(text, "-%u", cells[i].last);
-    }
-    if (arrlenu(cells) > most)
-        text_printf(text, "%s... and %zu more runs", separator, arrlenu(cells) - most);
+    text_printf(text, "batch %u", trace->batches[batch].seq);
+    if (trace->launch_count > 1)
+        text_printf(text, " of launch %u", trace->batches[batch].launch + 1);
+    if (trace->job)
+        text_printf(text, " of rank %u", trace->batches[batch].rank);
 }
 
-void add_cells_text(char **text, const struct cell_run *cells)
+static void set_row(struct task_texts *texts, depv_finding_task *task, const struct file_format *file, uint32_t line)
 {
-    text_add(text, arrlenu(cells) == 1 && cells->first == cells->last ? "cell " : "cells ");
-    add_cell_runs(text, cells, CELL_RUNS_IN_TEXT, ", ");
-}
-
-void add_slot_text(char **text, const struct trace *trace, int32_t slot)
-{
-    const char *name = slot_name(trace, slot);
-    if (name)
-        text_printf(text, "tensor '%s' (slot %d)", name, slot);
-    else
-        text_printf(text, "slot %d", slot);
-}
-
-void add_bytes_text(char **text, struct region region)
-{
-    text_printf(text, "bytes 0x%" PRIx64 "-0x%" PRIx64, region.begin, region.begin + region.run - 1);
-    for (uint32_t i = 0; i < region.level_count; i++)
-        text_printf(text, ", %" PRIu64 " times at a stride of %" PRIu64, region.levels[i].count,
-                    region.levels[i].stride);
-}
-
-void add_stream_text(char **text, uint64_t stream)
-{
-    if (stream <= UINT16_MAX)
-        text_printf(text, "stream %" PRIu64, stream);
-    else
-        text_printf(text, "stream 0x%" PRIx64, stream);
-}
-
-static void name_task(char **name, const struct trace *trace, const depv_finding_task *task)
-{
-    if (task->function == task->label) {
-        text_add(name, task->label);
+    if (!file || !line)
         return;
-    }
-    text_printf(name, "%s[%" PRIu64 "] op %" PRIu64, task->function, task_func_idx(trace, task->id),
-                task_op_idx(trace, task->id));
-    if (*task->label)
-        text_printf(name, " '%s'", task->label);
-}
-
-static void describe_access(depv_finding_task *task, struct task_texts *texts, const struct trace *trace, size_t batch,
-                            const struct access *access)
-{
-    static const char *const actions[] = {
-        [ACCESS_READ] = "read", [ACCESS_WRITE] = "written", [ACCESS_ATOMIC] = "updated"};
-    task->action = actions[access->kind];
-    text_add(&texts->trace_row, (access->is_cell ? dv_cell_file : dv_memory_file).name);
-    text_add(&texts->trace_row, ":");
-    text_add_number(&texts->trace_row, access->line);
-    const struct named_range *range = access_range(trace, access);
-    task->memory = range ? range->name : "";
-    const struct operator_argument *argument = access_argument(trace, batch, access);
-    const char *owner = argument ? operator_name(trace, batch, task->id) : NULL;
-    if (argument)
-        text_printf(&texts->argument, "%s %u of %s", dv_io_words[argument->io], argument->index,
-                    owner ? owner : texts->name);
-}
-
-static void describe_origin(depv_finding_task *task, struct task_texts *texts, const struct trace *trace, size_t batch)
-{
-    const struct launch *launch = task_launch(trace, batch, task->id);
-    const struct task_label *label = task_label(trace, batch, task->id);
-    task->on_stream = launch != NULL;
-    task->stream = launch ? launch->stream : 0;
-    task->function = function_called(trace, batch, task->id, texts->function);
-    task->label = label_of(trace, batch, task->id);
-    name_task(&texts->name, trace, task);
-    if (label && *label->file)
-        text_printf(&texts->source, "%s:%" PRId64, label->file, label->line);
-}
-
-static depv_finding_task describe_side(struct task_texts *texts, const struct trace *trace, size_t batch, int64_t id,
-                                       const struct access *access, bool is_brief)
-{
-    depv_finding_task task = {
-        .present = id != NO_TASK, .id = id, .function = "", .label = "", .action = "", .memory = ""};
-    text_reset(&texts->name);
-    text_reset(&texts->argument);
-    text_reset(&texts->source);
     text_reset(&texts->trace_row);
-    if (task.present) {
-        task.batch = trace->batches[batch].seq;
-        if (!is_brief)
-            describe_origin(&task, texts, trace, batch);
-        if (access)
-            describe_access(&task, texts, trace, batch, access);
-    }
-    task.name = texts->name;
-    task.argument = texts->argument;
-    task.source = texts->source;
-    task.trace_row = texts->trace_row;
-    return task;
+    text_printf(&texts->trace_row, "%s:%u", file->name, line);
+    task->trace_row = texts->trace_row;
 }
 
-depv_finding_task describe_task(struct task_texts *texts, const struct trace *trace, size_t batch, int64_t id,
-                                const struct access *access)
+static void complete_flaw_tasks(struct describer *describer, const struct trace *trace, const struct flaw *flaw)
 {
-    return describe_side(texts, trace, batch, id, access, false);
+    const struct flaw_kind *kind = flaw->kind;
+    depv_finding *described = &describer->finding;
+    struct flaw_subject subject = kind->subject ? kind->subject(trace, flaw) : (struct flaw_subject){0};
+    set_row(&describer->first, &described->first, subject.first_file, subject.first_line);
+    set_row(&describer->second, &described->second, kind->file, flaw->line);
+    if (kind->first_action)
+        described->first.action = kind->first_action;
+    if (kind->second_action)
+        described->second.action = kind->second_action;
 }
 
-static void add_shared_bytes(char **text, const struct trace *trace, const struct finding *finding)
+static void describe_parties(struct describer *describer, const struct trace *trace, const struct finding *finding,
+                             const struct topic *topic)
 {
-    struct region second = access_region(trace, finding->second_access), shared = second;
-    struct region first = finding->first_access ? access_region(trace, finding->first_access) : second;
-    if (first.begin == second.begin && same_shape(first, second)) {
-        add_bytes_text(text, second);
-    } else if (finding->doubt == DOUBT_TOO_MANY_RUNS) {
-        text_printf(text, "the views at 0x%" PRIx64 " and 0x%" PRIx64, first.begin, second.begin);
-    } else {
-        regions_overlap(first, second, MAX_COMPARED_RUNS, &shared);
-        add_bytes_text(text, shared);
-        text_add(text, first.level_count || second.level_count ? " among others" : "");
-    }
+    depv_finding *described = &describer->finding;
+    described->tensor = topic->tensor;
+    described->first =
+        describe_task(&describer->first, trace, finding->first_batch, first_task(finding), topic->first.access);
+    described->second =
+        describe_task(&describer->second, trace, finding->batch, second_task(finding), topic->second.access);
+    if (finding_flaw(finding))
+        complete_flaw_tasks(describer, trace, finding->flaw);
+    described->first_place = describe_place(&describer->first, trace, topic->first, &described->first);
+    described->second_place = describe_place(&describer->second, trace, topic->second, &described->second);
+
+    struct identity first = identify(trace, topic->first), second = identify(trace, topic->second);
+    add_site(&describer->first.site, trace, topic->first, &first);
+    add_second_site(&describer->second.site, trace, topic, &second);
+    describer->first.place.site = describer->first.site;
+    describer->second.place.site = describer->second.site;
+
+    if (vocabulary_of(trace)->creation && topic->second.access)
+        add_source_line(&describer->creation, trace->vocabulary->creation(trace, topic->second));
+    described->creation = describer->creation;
 }
 
 static void add_data(struct describer *describer, const struct trace *trace, const struct finding *finding)
 {
-    const depv_finding *described = &describer->finding;
+    depv_finding *described = &describer->finding;
+    add_finding_cells(finding, &describer->cell_runs);
+    tidy_cells(describer->cell_runs);
+    add_cells_column(&describer->cells, describer->cell_runs);
+    add_elements_text(&describer->elements, trace, finding, describer->cell_runs);
+
     char **text = &describer->headline;
-    const char *argument = *described->first.argument ? described->first.argument : described->second.argument;
     size_t before = arrlenu(*text);
-    if (finding->slot != NO_SLOT)
-        add_slot_text(text, trace, finding->slot);
-    else if (*described->tensor)
-        text_printf(text, "'%s'", described->tensor);
-    else
-        text_add(text, argument);
-    if (!arrlenu(describer->cell_runs) && finding->second_access->is_cell)
-        return;
-    text_add(text, arrlenu(*text) > before ? ", " : "");
-    if (arrlenu(describer->cell_runs))
-        add_cells_text(text, describer->cell_runs);
-    else
-        add_shared_bytes(text, trace, finding);
+    add_tensor_text(text, trace, described->tensor, finding->slot);
+    if (arrlenu(*text) == before && !vocabulary_of(trace)->hides_tasks)
+        text_add(text, *described->first.argument ? described->first.argument : described->second.argument);
+    text_printf(text, "%s%s", arrlenu(*text) > before && *describer->elements ? ", " : "", describer->elements);
 }
 
-static void write_headline(struct describer *describer, const struct trace *trace, const struct finding *finding)
+static void add_where(char **text, const struct trace *trace, const depv_finding *described)
+{
+    const depv_finding_place *first = described->first_place, *second = described->second_place;
+    bool spans_ranks = first->in_job && second->in_job && first->rank != second->rank;
+    if (spans_ranks) {
+        text_printf(text, ", between ranks %u and %u", first->rank, second->rank);
+    } else if (vocabulary_of(trace)->hides_tasks) {
+        if (described->launch)
+            text_printf(text, ", in launch %u", described->launch);
+    } else if (described->in_batch) {
+        if (described->first.present && described->first.batch != described->batch)
+            text_printf(text, ", in batches %u and %u", described->first.batch, described->batch);
+        else
+            text_printf(text, ", in batch %u", described->batch);
+        if (described->launch)
+            text_printf(text, " of launch %u", described->launch);
+        if (second->in_job)
+            text_printf(text, " of rank %u", second->rank);
+    }
+    if (*described->kernel)
+        text_printf(text, "%s kernel %s", described->launch && vocabulary_of(trace)->hides_tasks ? " of" : ", in",
+                    described->kernel);
+}
+
+static void word_accesses(struct describer *describer, const struct trace *trace, const struct finding *finding)
 {
     static const char *const openings[] = {[DEPV_RULE_READ_BEFORE_WRITE] = "read before write of ",
                                            [DEPV_RULE_WRITE_AFTER_READ] = "write after read of ",
                                            [DEPV_RULE_WRITE_AFTER_WRITE] = "write after write of ",
-                                           [DEPV_RULE_UNWRITTEN_READ] = "unwritten read of ",
-                                           [DEPV_RULE_UNKNOWN_REGION] = "possible conflict on "};
-    const depv_finding *described = &describer->finding;
-    const struct remark *remark = finding_remark(finding);
-    char **text = &describer->headline;
-    text_reset(text);
-    text_add(text, remark ? remark->headline : openings[finding->rule]);
-    if (!remark) {
-        add_data(describer, trace, finding);
-    } else if (finding->rule == DEPV_RULE_OUT_OF_BOUNDS && finding->slot != NO_SLOT) {
-        text_add(text, " of ");
-        add_slot_text(text, trace, finding->slot);
-    }
-    if (finding->first_batch != finding->batch)
-        text_printf(text, ", in batches %u and %u", described->first.batch, described->batch);
-    else if (described->in_batch)
-        text_printf(text, ", in batch %u", described->batch);
-    if (described->launch)
-        text_printf(text, " of launch %u", described->launch);
+                                           [DEPV_RULE_UNWRITTEN_READ] = "unwritten read of "};
+    text_add(&describer->headline, finding->rule == DEPV_RULE_UNKNOWN_REGION ? "possible " : "");
+    text_add(&describer->headline, openings[underlying_rule(finding)]);
+    add_data(describer, trace, finding);
 }
 
-static void add_task_to_message(char **message, const depv_finding_task *task, const char *separator)
+static void describe_steps(struct describer *describer, const struct trace *trace)
 {
-    text_printf(message, "%s%s%s%s (task %" PRId64 "%s%s%s%s)", separator, task->action, *task->action ? " by " : "",
-                task->name, task->id, *task->argument ? ", " : "", task->argument, *task->source ? ", " : "",
-                task->source);
+    FOR_EACH (step, describer->flaw_steps) {
+        size_t index = arrlenu(describer->steps);
+        if (index == arrlenu(describer->step_texts))
+            arrput(describer->step_texts, NEW_ZEROED(struct task_texts, 1));
+        struct task_texts *texts = describer->step_texts[index];
+        depv_finding_task task = describe_task(texts, trace, step->party.batch, step->party.task, step->party.access);
+        depv_finding_step described = {task, describe_place(texts, trace, step->party, &task),
+                                       step->text ? step->text : ""};
+        arrput(describer->steps, described);
+    }
+    describer->finding.steps = describer->steps;
+    describer->finding.step_count = arrlenu(describer->steps);
+}
+
+static void word_flaw(struct describer *describer, const struct trace *trace, const struct flaw *flaw)
+{
+    const struct flaw_kind *kind = flaw->kind;
+    text_add(&describer->headline, kind->headline ? kind->headline : "");
+    text_add(&describer->advice, kind->advice ? kind->advice : "");
+    if (kind->word)
+        kind->word(trace, flaw,
+                   &(struct wording){&describer->finding, &describer->headline, &describer->advice, &describer->cells,
+                                     &describer->flaw_steps});
+    if (kind->rule == DEPV_RULE_OUT_OF_BOUNDS && (*describer->finding.tensor || flaw->slot != NO_SLOT)) {
+        text_add(&describer->headline, " of ");
+        add_tensor_text(&describer->headline, trace, describer->finding.tensor, flaw->slot);
+    }
+    describe_steps(describer, trace);
+}
+
+static void add_mention(char **message, const char **separator, const depv_finding_task *task,
+                        const depv_finding_place *place)
+{
+    if (!*place->title)
+        return;
+    text_printf(message, "%s%s%s%s (%s)", *separator, *task->action ? place->lead : "", *task->action ? " " : "",
+                place->title, place->details);
+    *separator = ", ";
 }
 
 /* It leaves out the trace's line numbers, so that it stays the same when the rows are sorted. */
 static void write_message(struct describer *describer)
 {
     const depv_finding *described = &describer->finding;
-    text_reset(&describer->message);
-    text_add(&describer->message, describer->headline);
-    if (described->first.present)
-        add_task_to_message(&describer->message, &described->first, ": ");
-    if (described->second.present && described->rule != DEPV_RULE_DANGLING_EDGE)
-        add_task_to_message(&describer->message, &described->second, described->first.present ? ", " : ": ");
-    text_add(&describer->message, "; ");
-    text_add(&describer->message, describer->advice);
-}
-
-static void write_brief_message(struct describer *describer)
-{
-    text_reset(&describer->headline);
-    text_reset(&describer->message);
-    text_add(&describer->message, describer->finding.needs_barrier ? "needs the barrier of group " : "repeats group ");
-    text_add_number(&describer->message, describer->finding.group);
-}
-
-static void write_cells(struct describer *describer, const struct finding *finding)
-{
-    const struct remark *remark = finding_remark(finding);
-    arrclear(describer->cell_runs);
-    add_finding_cells(finding, &describer->cell_runs);
-    tidy_cells(describer->cell_runs);
-    text_reset(&describer->cells);
-    if (remark) {
-        text_add(&describer->cells, remark->cells);
-    } else if (arrlenu(describer->cell_runs)) {
-        text_add(&describer->cells, "[");
-        add_cell_runs(&describer->cells, describer->cell_runs, CELL_RUNS_IN_COLUMN, ";");
-        text_add(&describer->cells, "]");
+    char **message = &describer->message;
+    const char *separator = ": ";
+    text_add(message, describer->headline);
+    for (size_t i = 0; i < LESSER(described->step_count, MOST_STEPS_IN_MESSAGE); i++) {
+        add_mention(message, &separator, &described->steps[i].task, described->steps[i].place);
+        text_printf(message, "%s%s", *described->steps[i].text ? " " : "", described->steps[i].text);
     }
+    if (described->step_count > MOST_STEPS_IN_MESSAGE)
+        text_printf(message, ", and %zu more", described->step_count - MOST_STEPS_IN_MESSAGE);
+    if (!described->step_count) {
+        add_mention(message, &separator, &described->first, described->first_place);
+        add_mention(message, &separator, &described->second, described->second_place);
+    }
+    if (*described->creation)
+        text_printf(message, "; it was created at %s", described->creation);
+    text_printf(message, "; %s", describer->advice);
+}
+
+static void start(struct describer *describer)
+{
+    char **texts[] = {&describer->cells,    &describer->elements, &describer->creation,
+                      &describer->headline, &describer->advice,   &describer->message};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        text_reset(texts[i]);
+    arrclear(describer->cell_runs);
+    arrclear(describer->flaw_steps);
+    arrclear(describer->steps);
+    describer->finding = (depv_finding){0};
+}
+
+static const depv_finding *finish(struct describer *describer)
+{
+    depv_finding *described = &describer->finding;
+    described->cells = describer->cells;
+    described->elements = describer->elements;
+    described->headline = describer->headline;
+    described->advice = describer->advice;
+    described->message = describer->message;
+    return described;
 }
 
 const depv_finding *describe_finding(struct describer *describer, const struct outcome *outcome, size_t index)
 {
     const struct trace *trace = outcome->trace;
     const struct finding *finding = &outcome->findings[index];
-    const struct remark *remark = finding_remark(finding);
+    struct topic topic = finding_topic(trace, finding);
     bool in_batch = finding->batch != NO_BATCH;
     struct batch batch = in_batch ? trace->batches[finding->batch] : (struct batch){0};
+    const char *kernel = kernel_of(trace, finding->batch);
     depv_finding *described = &describer->finding;
+    start(describer);
     *described = (depv_finding){
         .rule = finding->rule,
         .level = finding_level(finding),
@@ -249,52 +218,26 @@ const depv_finding *describe_finding(struct describer *describer, const struct o
         .slot = finding->slot,
         .group = outcome->groups.of_finding[index],
         .group_size = outcome->groups.sizes[outcome->groups.of_finding[index]],
-        .tensor = finding_tensor(trace, finding),
         .function = finding_function(trace, finding, describer->function),
-        .first = describe_side(&describer->first, trace, finding->first_batch, first_task(finding),
-                               finding->first_access, describer->is_brief),
-        .second = describe_side(&describer->second, trace, finding->batch, second_task(finding), finding->second_access,
-                                describer->is_brief),
+        .kernel = kernel ? kernel : "",
     };
-    if (remark && remark->file) {
-        text_printf(&describer->second.trace_row, "%s:%u", remark->file->name, remark->line);
-        described->second.trace_row = describer->second.trace_row;
-    }
-    write_cells(describer, finding);
-    text_reset(&describer->advice);
-    if (describer->is_brief) {
-        write_brief_message(describer);
-    } else {
-        write_headline(describer, trace, finding);
-        add_advice(&describer->advice, trace, finding, described);
-        write_message(describer);
-    }
-    described->cells = describer->cells;
-    described->headline = describer->headline;
-    described->advice = describer->advice;
-    described->message = describer->message;
-    return described;
+    describe_parties(describer, trace, finding, &topic);
+    if (finding_flaw(finding))
+        word_flaw(describer, trace, finding->flaw);
+    else
+        word_accesses(describer, trace, finding);
+    add_where(&describer->headline, trace, described);
+    finish(describer);
+    advise(&describer->parts, &describer->advice, trace, finding, described);
+    write_message(describer);
+    return finish(describer);
 }
 
 const depv_finding *describe_data(struct describer *describer, const struct trace *trace, const struct finding *finding)
 {
-    describer->finding = (depv_finding){
-        .tensor = finding_tensor(trace, finding),
-        .first =
-            describe_task(&describer->first, trace, finding->first_batch, first_task(finding), finding->first_access),
-        .second =
-            describe_task(&describer->second, trace, finding->batch, second_task(finding), finding->second_access),
-    };
-    write_cells(describer, finding);
-    text_reset(&describer->headline);
+    struct topic topic = finding_topic(trace, finding);
+    start(describer);
+    describe_parties(describer, trace, finding, &topic);
     add_data(describer, trace, finding);
-    describer->finding.headline = describer->headline;
-    return &describer->finding;
-}
-
-void add_batch_text(char **text, const struct trace *trace, size_t batch)
-{
-    text_printf(text, "batch %u", trace->batches[batch].seq);
-    if (trace->launch_count > 1)
-        text_printf(text, " of launch %u", trace->batches[batch].launch + 1);
+    return finish(describer);
 }

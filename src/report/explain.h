@@ -6,8 +6,6 @@
 #include "report/console.h"
 #include "report/describe.h"
 
-#define LEFT_OUT "  ... %zu more; --show 0 prints them all"
-
 struct explainer {
     struct console console;
     const struct trace *trace; /* with its names loaded */

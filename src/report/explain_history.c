@@ -2,6 +2,7 @@
 #include "check/regions/footprints.h"
 #include "report/explain.h"
 #include "report/safe_text.h"
+#include "trace/names.h"
 
 #include <inttypes.h>
 
@@ -101,7 +102,9 @@ static void print_use(struct history *history, size_t batch, const struct use *u
     }
     depv_finding_task task =
         describe_task(&explainer->describer.first, explainer->trace, batch, (int64_t)use->access->task, use->access);
-    print_task(explainer->console, NULL, &task, 0);
+    struct party party = {(uint32_t)batch, task.id, use->access};
+    print_task(explainer->console, NULL, &task,
+               describe_place(&explainer->describer.first, explainer->trace, party, &task), 0);
     if (use->access->unknown)
         fputs("              perhaps: its region was not known\n", file);
     if (use->position == NO_POSITION)
@@ -119,7 +122,8 @@ static void add_spot_text(char **text, const struct trace *trace, struct spot sp
     }
     if (spot.region.span == 1)
         text_printf(text, "cell %u of ", (uint32_t)spot.region.begin);
-    add_slot_text(text, trace, (int32_t)(spot.region.begin >> CELL_BITS));
+    int32_t slot = (int32_t)(spot.region.begin >> CELL_BITS);
+    add_tensor_text(text, trace, slot_name(trace, slot) ? slot_name(trace, slot) : "", slot);
 }
 
 void explain_history(struct explainer *explainer, struct spot spot, size_t first, size_t end)

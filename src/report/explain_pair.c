@@ -16,7 +16,9 @@ static void print_step(struct explainer *explainer, const char *lead, struct pla
 {
     depv_finding_task described =
         describe_task(&explainer->describer.first, explainer->trace, task.batch, task.id, NULL);
-    print_task(explainer->console, lead, &described, 0);
+    struct party party = {(uint32_t)task.batch, task.id, NULL};
+    print_task(explainer->console, lead, &described,
+               describe_place(&explainer->describer.first, explainer->trace, party, &described), 0);
 }
 
 static void print_path(struct explainer *explainer, struct placed_task from, const struct hop *path)
@@ -73,7 +75,9 @@ static struct sharing *list_sharings(const struct trace *trace, struct placed_ta
     struct sharing *all = NULL, *merged = NULL;
     FOR_EACH (pair, pairs) {
         struct finding sample = hazard_between(pair->first, pair->second, (uint32_t)a.batch, (uint32_t)b.batch,
-                                               pair->is_certain ? DOUBT_NONE : DOUBT_TOO_MANY_RUNS);
+                                               pair->first->unknown || pair->second->unknown ? DOUBT_UNKNOWN_REGION
+                                               : pair->is_certain                            ? DOUBT_NONE
+                                                                                             : DOUBT_TOO_MANY_RUNS);
         uint64_t place = pair->first->is_cell ? (uint64_t)sample.slot : access_allocation(trace, pair->first).begin;
         arrput(all, ((struct sharing){sample, place, 0}));
     }
@@ -105,9 +109,7 @@ static void print_sharing(struct explainer *explainer, struct slot_guesser *gues
         text_printf(&line, ", in the first of %zu overlapping pairs of rows", sharing->pair_count);
     print_line(explainer->console.file, "%s %s%s", sample->doubt ? "they may share" : "they share", line,
                kinds_conflict(sample->first_access, sample->second_access) ? "" : ", which needs no order");
-    int width = (int)GREATER(strlen(described->first.name), strlen(described->second.name));
-    print_task(explainer->console, NULL, &described->first, width);
-    print_task(explainer->console, NULL, &described->second, width);
+    print_both_tasks(explainer->console, described);
     arrfree(line);
 }
 

@@ -25,5 +25,13 @@ struct report_row report_row_of(const depv_finding *finding, const char *run)
         [REPORT_FIRST_ROW] = {finding->first.trace_row, 0},
         [REPORT_SECOND_ROW] = {finding->second.trace_row, 0},
         [REPORT_RUN] = {run, 0},
+        [REPORT_KERNEL] = {finding->kernel, 0},
+        [REPORT_FIRST_SOURCE] = {finding->first.source, 0},
+        [REPORT_SECOND_SOURCE] = {finding->second.source, 0},
+        [REPORT_FIRST_RANK] = number_if(finding->first_place->in_job, finding->first_place->rank),
+        [REPORT_SECOND_RANK] = number_if(finding->second_place->in_job, finding->second_place->rank),
+        [REPORT_INSTANCES] = number_if(true, (int64_t)finding->group_size),
+        [REPORT_FIRST_SITE] = {finding->first_place->site, 0},
+        [REPORT_SECOND_SITE] = {finding->second_place->site, 0},
     }};
 }

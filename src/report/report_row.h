@@ -12,7 +12,7 @@ struct report_cell {
 };
 
 struct report_row {
-    struct report_cell cells[REPORT_RUN + 1];
+    struct report_cell cells[REPORT_SECOND_SITE + 1];
 };
 
 struct report_row report_row_of(const depv_finding *finding, const char *run);

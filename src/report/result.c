@@ -2,12 +2,14 @@
 #include "report/result.h"
 
 #include "check/rules/rules.h"
+#include "load/load.h"
 
 #include <stdlib.h>
 
 struct call {
     depv_result *result;
     const char *path;
+    const struct subject *subject; /* in place of the path */
     const depv_check_options *options;
     size_t index;
     bool keeps_edges;
@@ -37,6 +39,13 @@ static const char *summarize(const struct outcome *outcome)
     add_counts(&text, &outcome->coverage);
     if (outcome->trace->launch_count > 1)
         text_printf(&text, " over %zu launches", outcome->trace->launch_count);
+    uint64_t found = outcome->coverage.errors + outcome->coverage.warnings;
+    if (found > arrlenu(outcome->findings))
+        text_printf(&text, "; reports list %zu of these findings", arrlenu(outcome->findings));
+    if (outcome->groups.unlisted)
+        text_printf(&text, ", and leave out %zu faults", outcome->groups.unlisted);
+    if (outcome->was_sampled)
+        text_add(&text, "; there may be more hazards than were counted, so mend these and check again");
     if (outcome->slots_without_role) {
         text_add(&text, "; ");
         text_add_count(&text, outcome->slots_without_role, "slot has no role and was", "slots have no role and were");
@@ -53,15 +62,18 @@ static void run_check(void *context)
 {
     const struct call *call = context;
     depv_result *result = call->result;
-    result->run = mem_printf("%s", call->path ? call->path : "");
-    struct outcome outcome = check_run(result->run, call->options, call->keeps_edges);
+    size_t others = 0;
+    result->run = mem_printf("%s", call->subject ? call->subject->name : call->path ? call->path : "");
+    struct subject subject = call->subject ? *call->subject : only_subject(result->run, &others);
+    struct outcome outcome = check_run(&subject, others, call->options, call->keeps_edges);
     result->summary = summarize(&outcome);
+    result->name = outcome.trace->job ? outcome.trace->job : kernel_of(outcome.trace, NO_BATCH);
     result->outcome = outcome;
-    result->run = outcome.trace->run_dir;
+    result->run = mem_printf("%s", subject.name);
     result->verdict = outcome.coverage.errors ? DEPV_FAIL : outcome.coverage.warnings ? DEPV_INCONCLUSIVE : DEPV_PASS;
 }
 
-depv_result *check_for_report(const char *path, const depv_check_options *options, bool keeps_edges)
+static depv_result *make_result(struct call call)
 {
     static const depv_check_options defaults;
     depv_result *result = calloc(1, sizeof *result);
@@ -69,7 +81,8 @@ depv_result *check_for_report(const char *path, const depv_check_options *option
         free(result);
         return NULL;
     }
-    struct call call = {result, path, options ? options : &defaults, 0, keeps_edges};
+    call.result = result;
+    call.options = call.options ? call.options : &defaults;
     result->run = "";
     result->verdict = DEPV_UNUSABLE;
     scope_listen(result->scope, call.options->progress, call.options->progress_context);
@@ -80,9 +93,14 @@ depv_result *check_for_report(const char *path, const depv_check_options *option
     return result;
 }
 
+depv_result *check_for_report(const struct subject *subject, const depv_check_options *options, bool keeps_edges)
+{
+    return make_result((struct call){.subject = subject, .options = options, .keeps_edges = keeps_edges});
+}
+
 depv_result *depv_check(const char *path, const depv_check_options *options)
 {
-    return check_for_report(path, options, false);
+    return make_result((struct call){.path = path, .options = options});
 }
 
 void depv_result_free(depv_result *result)
@@ -100,6 +118,11 @@ depv_verdict depv_result_verdict(const depv_result *result)
 const char *depv_result_run(const depv_result *result)
 {
     return result ? result->run : "";
+}
+
+const char *depv_result_name(const depv_result *result)
+{
+    return result && result->name ? result->name : "";
 }
 
 const char *depv_result_summary(const depv_result *result)
@@ -161,4 +184,9 @@ const char *depv_rule_name(depv_rule rule)
 const char *depv_rule_category(depv_rule rule)
 {
     return (size_t)rule < RULE_COUNT ? rules[rule].category : "";
+}
+
+const char *depv_rule_text(depv_rule rule)
+{
+    return (size_t)rule < RULE_COUNT ? rules[rule].text : "";
 }

@@ -7,13 +7,14 @@
 struct depv_result {
     struct scope *scope;
     const char *run, *summary;
+    const char *name; /* may be NULL */
     depv_verdict verdict;
     struct outcome outcome; /* zeroed if the verdict is DEPV_UNUSABLE */
     struct describer describer;
 };
 
-/* depv_check, with the trace's edges kept if a report is to draw them. */
-depv_result *check_for_report(const char *path, const depv_check_options *options, bool keeps_edges);
+/* depv_check for a run or a job, with the trace's edges kept if a report is to draw them. */
+depv_result *check_for_report(const struct subject *subject, const depv_check_options *options, bool keeps_edges);
 
 /* 2 is worse than 1, which is worse than 3, which is worse than 0. */
 depv_verdict worse_verdict(depv_verdict a, depv_verdict b);

@@ -4,6 +4,8 @@
 
 #include "trace/trace.h"
 
+struct cell_run;
+
 /* One side of a finding: a task and, if the finding is about data, its access. */
 struct party {
     uint32_t batch;
@@ -36,6 +38,10 @@ struct vocabulary {
     const char *(*tensor)(const struct trace *trace, struct party party);   /* "mid" */
     const char *(*function)(const struct trace *trace, struct party party); /* "scale" */
     struct source_line (*source_line)(const struct trace *trace, struct party party);
+    /* For memory rows: the slot that one is to, or NO_SLOT, and the cells that two share in it. */
+    int32_t (*slot)(const struct trace *trace, struct party party);
+    void (*add_cells)(const struct trace *trace, struct party first, struct party second, int32_t slot,
+                      struct cell_run **cells);
 
     /* The kernel that a batch belongs to or, for NO_BATCH, the whole run does. It may be asked before `load`. */
     const char *(*kernel)(const struct trace *trace, uint32_t batch);
@@ -50,8 +56,12 @@ struct vocabulary {
     /* "rows 96-127". `shared` is bytes that both accesses touch; `first` is absent for an unwritten read. */
     void (*add_elements)(char **text, const struct trace *trace, struct party first, struct party second,
                          struct region shared);
-    /* What the user can do, without the consequence before it or a doubt's reason and remedy after it. */
+    /* What the user can do, without the consequence before it or a doubt's reason and remedy after it. It is
+     * asked about flaws too. */
     void (*add_fix)(char **text, const struct trace *trace, const struct situation *situation);
+    /* Why it is only a warning, and what settles it: "the kernel may touch only part of it: run with --opencl=exact".
+     */
+    void (*add_doubt)(char **text, const struct trace *trace, const struct situation *situation);
 
     const char *data_noun; /* "tensor" or "buffer" */
     const char *line_verb; /* what happened at a task's source line, if not the access itself: "enqueued" */

@@ -112,7 +112,7 @@ static int explain(int argc, char **argv)
     scope_listen(current_scope(), note_progress, NULL);
     progress_show();
     struct trace *trace = trace_load(pick_run(argv[optind]), checking.jobs);
-    trace_load_names(trace);
+    prepare_naming(trace);
     const char **unwanted_notes = NULL;
     struct paths paths = {0};
     struct explainer explainer = {console_on(stdout, 0), trace, &paths,

@@ -37,6 +37,8 @@ struct rule {
     /* Either may be NULL: hazards come from the search itself, and some rules from the loaders. */
     void (*check_stretch)(const struct stretch_facts *facts, struct found *found); /* on any thread */
     void (*check_trace)(const struct trace_facts *facts, struct found *found);     /* after all stretches */
+    /* If such a finding keeps other tasks from being checked, which ones; a suppression then cannot make it a PASS. */
+    const char *hides;
 };
 
 #endif

@@ -19,7 +19,8 @@ const struct rule rules[RULE_COUNT] = {
 
     [DEPV_RULE_UNWRITTEN_READ] = {"unwritten_read", ERROR, MISSING, "A task reads data that nothing has written."},
 
-    [DEPV_RULE_CYCLE] = {"cycle", ERROR, MISSING, "Edges form a circle, so none of its tasks can start."},
+    [DEPV_RULE_CYCLE] = {"cycle", ERROR, MISSING, "Edges form a circle, so none of its tasks can start.",
+                         .hides = "the tasks on and after it"},
 
     [DEPV_RULE_DANGLING_EDGE] = {"dangling_edge", ERROR, ILLEGAL, "An edge leads to a task that does not exist."},
 
@@ -34,7 +35,8 @@ const struct rule rules[RULE_COUNT] = {
     [DEPV_RULE_UNKNOWN_REGION] = {"unknown_region", WARNING, INCOMPLETE,
                                   "Two unordered tasks may touch the same data, and the trace cannot tell."},
 
-    [DEPV_RULE_DUPLICATE_LAUNCH] = {"duplicate_launch", WARNING, INCOMPLETE, "One id stands for two tasks."},
+    [DEPV_RULE_DUPLICATE_LAUNCH] = {"duplicate_launch", WARNING, INCOMPLETE, "One id stands for two tasks.",
+                                    .hides = "the tasks that share an id"},
 
     [DEPV_RULE_INCOMPLETE_TRACE] = {"incomplete_trace", WARNING, INCOMPLETE,
                                     "The trace lacks something that the verdict depends on."},
@@ -44,7 +46,8 @@ const struct rule rules[RULE_COUNT] = {
     [DEPV_RULE_USE_BEFORE_ALLOCATION] = {"use_before_allocation", ERROR, MISSING,
                                          "A task can use memory before it is allocated."},
 
-    [DEPV_RULE_DEADLOCK] = {"deadlock", ERROR, MISSING, "A task waits for something that can never happen."},
+    [DEPV_RULE_DEADLOCK] = {"deadlock", ERROR, MISSING, "A task waits for something that can never happen.",
+                            .hides = "the tasks that it holds up"},
 
     [DEPV_RULE_LOST_SIGNAL] = {"lost_signal", ERROR, MISSING, "A flag can be set again before its last set was taken."},
 };
