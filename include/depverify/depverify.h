@@ -5,7 +5,7 @@
  * With DEPVERIFY_DISABLE defined, every call compiles to nothing and no library is needed.
  *
  * Any call may come from any thread and leaves errno alone. A row is in its file when the call returns. One that cannot
- * be written, or has an invalid argument, is counted as dropped, and that trace can never pass.
+ * be written, or has an invalid argument, is counted as dropped with a line on stderr, and that trace can never pass.
  */
 #ifndef DEPVERIFY_DEPVERIFY_H
 #define DEPVERIFY_DEPVERIFY_H
@@ -40,11 +40,13 @@ DEPV_API bool depv_enabled(void);
 /*
  * Switches verify mode on and records into exactly run_dir, which is created with the first row. Another path closes
  * the current trace, and one that this process used before continues its trace. Returns 0 or an errno value: EEXIST
- * if the directory holds another process's trace. A refused call changes nothing.
+ * if the directory holds another process's trace. A refused call says so on stderr and changes nothing. Of two
+ * processes that open one empty directory, the second to write a row records into a folder of its own within it.
  */
 DEPV_API int depv_open(const char *run_dir);
 
-/* Closes the trace and switches verify mode off. Returns 0, or the first error since depv_open(). */
+/* Closes the trace and switches verify mode off. Returns 0, or the first error since depv_open(), also one of a late
+ * write-back. */
 DEPV_API int depv_close(void);
 
 /* Copies the absolute path of the run directory, which may not exist yet. Returns 0, ERANGE, or ENOENT while off. */
@@ -99,7 +101,8 @@ typedef struct depv_grid {
 
 DEPV_API void depv_record_cells(depv_task task, depv_access access, int32_t slot, const uint32_t *cells, size_t count);
 
-/* Every cell that a box of elements touches; offset and shape have grid->rank entries. A slot has one grid. */
+/* Every cell that a box of elements touches; offset and shape have grid->rank entries. With two grids for one slot, the
+ * trace cannot pass. */
 DEPV_API void depv_record_region(depv_task task, depv_access access, int32_t slot, const depv_grid *grid,
                                  const uint64_t *offset, const uint64_t *shape);
 
@@ -139,8 +142,7 @@ DEPV_API void depv_record_tensor(depv_task task, depv_access access, uint64_t ad
 /* Some bytes of the allocation [begin, end), not known at this time. */
 DEPV_API void depv_record_unknown_range(depv_task task, depv_access access, uint64_t begin, uint64_t end);
 
-/* ---- Lifetimes. The task is a host task for cudaMalloc and cudaFree, and one on a stream for their async forms. ----
- */
+/* ---- Lifetimes. The task is a host task for cudaMalloc, and one on a stream for cudaMallocAsync. ---- */
 
 #define DEPV_HOLDS_DATA 1u /* it may be read before it is written */
 #define DEPV_GUARDED 2u    /* the allocator itself waits for the free of the bytes that it takes over */
@@ -154,7 +156,8 @@ DEPV_API void depv_task_uses(depv_task task, uint64_t allocation);
 
 /* ---- Signals, flags and locks. Ids are any 64-bit values. A wait may be reported before what it waits for. ---- */
 
-/* A signal starts at 0. A task adds to it or raises it when it finishes, and one that waits starts at `value`. */
+/* A signal starts at 0 in each trace. A task adds to it or raises it when it finishes, and one that waits starts at
+ * `value`. */
 DEPV_API void depv_signal_add(depv_task task, uint64_t signal, uint64_t amount);
 DEPV_API void depv_signal_raise(depv_task task, uint64_t signal, uint64_t value);
 DEPV_API void depv_signal_wait(depv_task task, uint64_t signal, uint64_t value);
@@ -208,7 +211,7 @@ DEPV_API void depv_record_uncertain_range(depv_task task, depv_access access, ui
  */
 DEPV_API void depv_promise_order_first(void);
 
-/* ---- Names. All but those of tasks carry over to later traces. Text is copied, and NULL stands for none. ---- */
+/* ---- Names. All but those of tasks carry over to later traces. Text is copied; NULL is none. ---- */
 
 typedef enum depv_role {
     DEPV_ROLE_INPUT,
@@ -236,7 +239,7 @@ DEPV_API void depv_name_operand(depv_task task, depv_access access, uint64_t beg
 /* The name holds until the stream is retired. */
 DEPV_API void depv_name_stream(uint64_t stream, const char *name);
 
-/* Names a signal, a flag, a lock or a rendezvous. */
+/* Names a signal, a flag, a lock or a rendezvous. NULL keeps its name out of later traces. */
 DEPV_API void depv_name_signal(uint64_t id, const char *name);
 
 typedef enum depv_vocabulary {
@@ -259,9 +262,11 @@ DEPV_API void depv_retire_range(uint64_t begin);
 /* Sets the calling thread's current device, which is 0 at first. */
 DEPV_API void depv_set_device(int32_t device);
 
-/* Starts a stream on the current device. Without this, the first launch, wait or record on it does. */
+/* Starts a stream on the current device, once until it is retired. Without this, the first launch, wait or record on it
+ * does. */
 DEPV_API void depv_stream_create(uint64_t stream);
 
+/* Launches and host tasks go batch by batch: one in an earlier batch than the latest is invalid. */
 DEPV_API void depv_stream_launch(uint64_t stream, depv_task task);
 
 /* The task may overlap the stream's previous one, and follows the rest. The next ordinary launch follows both. */

@@ -4,15 +4,15 @@
 
 DEFINE_FILE(dv_cell_file, "dyn_slot_access.csv", CELL_COLUMNS);
 DEFINE_FILE(dv_edge_file, "dyn_stitch_edges.csv", EDGE_COLUMNS);
-DEFINE_GROWN_FILE(dv_memory_file, "mem_rawtensor_access.csv", MEMORY_COLUMNS, 0);
-DEFINE_GROWN_FILE(dv_slot_file, "slot_mapping.csv", SLOT_COLUMNS, 0);
+DEFINE_FILE(dv_memory_file, "mem_rawtensor_access.csv", MEMORY_COLUMNS);
+DEFINE_FILE(dv_slot_file, "slot_mapping.csv", SLOT_COLUMNS);
 DEFINE_FILE(dv_grid_file, "slot_cell_table.csv", GRID_COLUMNS);
 DEFINE_FILE(dv_info_file, "trace_info.csv", INFO_COLUMNS);
 DEFINE_FILE(dv_instance_file, "func_instances.csv", INSTANCE_COLUMNS);
-DEFINE_GROWN_FILE(dv_function_file, "func_names.csv", FUNCTION_COLUMNS, 0);
+DEFINE_FILE(dv_function_file, "func_names.csv", FUNCTION_COLUMNS);
 DEFINE_FILE(dv_shape_file, "slot_shapes.csv", SHAPE_COLUMNS);
-DEFINE_GROWN_FILE(dv_launch_file, "stream_launches.csv", LAUNCH_COLUMNS, 0);
-DEFINE_GROWN_FILE(dv_label_file, "task_labels.csv", LABEL_COLUMNS, 0);
+DEFINE_FILE(dv_launch_file, "stream_launches.csv", LAUNCH_COLUMNS);
+DEFINE_FILE(dv_label_file, "task_labels.csv", LABEL_COLUMNS);
 DEFINE_FILE(dv_range_file, "mem_range_names.csv", RANGE_COLUMNS);
 DEFINE_FILE(dv_stream_file, "streams.csv", STREAM_COLUMNS);
 DEFINE_FILE(dv_lifetime_file, "mem_lifetimes.csv", LIFETIME_COLUMNS);

@@ -36,7 +36,6 @@ struct file_format {
     const char *name;
     const char *const *columns;
     size_t column_count;
-    size_t unread_columns;
 };
 
 /* Each file has a list X(enumerator, "header"), from which these make its column enum and its file_format. */
@@ -45,12 +44,9 @@ struct file_format {
 #define DECLARE_FILE(variable, columns)  \
     enum { columns(COLUMN_ENUMERATOR) }; \
     extern const struct file_format variable
-#define DEFINE_FILE(variable, name, columns) DEFINE_GROWN_FILE(variable, name, columns, 0)
-/* The last `unread` columns are written, but the loader has no entry for them yet. */
-#define DEFINE_GROWN_FILE(variable, name, columns, unread)                    \
+#define DEFINE_FILE(variable, name, columns)                                  \
     static const char *const variable##_headers[] = {columns(COLUMN_HEADER)}; \
-    const struct file_format variable = {name, variable##_headers,            \
-                                         sizeof variable##_headers / sizeof(char *) - (unread), unread}
+    const struct file_format variable = {name, variable##_headers, sizeof variable##_headers / sizeof(char *)}
 
 /* clang-format off */
 

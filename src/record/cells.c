@@ -53,6 +53,7 @@ __attribute__((always_inline)) static inline void write_cells(depv_task task, de
     dv_row_letter(&row, dv_access_letter(access));
     add_cells(&row, cells, count);
     dv_row_flag(&row, is_concrete);
+    dv_row_finish(&row);
 
     struct run *run = dv_lock_for(&row);
     if (!run)
@@ -61,7 +62,7 @@ __attribute__((always_inline)) static inline void write_cells(depv_task task, de
         dv_run_use_format_2(run);
     dv_written_slots[(uint32_t)slot % WRITTEN_SLOTS] |= access != DEPV_READ && access != DEPV_READ_SOME;
     note_instance(run, task);
-    dv_append(run, &row);
+    dv_append_finished(run, &row);
     dv_unlock();
 }
 

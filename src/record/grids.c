@@ -185,7 +185,7 @@ static void add_cell(struct cell_buffer *buffer, uint64_t cell)
     buffer->cells[buffer->count++] = (uint32_t)cell;
 }
 
-/* The tiles of a box that has some, counted off like an odometer. */
+/* Counts off the tiles like an odometer. */
 static void add_box(struct cell_buffer *buffer, const struct tiling *tiling, const struct tile_box *box)
 {
     struct tile_box rest = *box;
@@ -217,13 +217,15 @@ void depv_record_region(depv_task task, depv_access access, int32_t slot, const 
     uint32_t *heap = wanted > LOCAL_CELLS ? malloc(wanted * sizeof *heap) : NULL;
     struct cell_buffer buffer = {task, access, slot, heap ? heap : local, 0, heap ? wanted : LOCAL_CELLS};
     /* "Some of these cells" does not hold for each of several rows, but does for the whole slot. */
-    if (dv_is_some(access) && box.cell_count + box.sticks_out > buffer.capacity)
+    bool is_whole_slot = dv_is_some(access) && box.cell_count + box.sticks_out > buffer.capacity;
+    if (is_whole_slot)
         depv_record_unknown_cells(task, access, slot);
-    else if (box.cell_count)
+    else
         add_box(&buffer, &tiling, &box);
     if (box.sticks_out)
         add_cell(&buffer, tiling.cell_count);
-    flush(&buffer);
+    if (buffer.count || !is_whole_slot)
+        flush(&buffer);
     free(heap);
     HOST_ERRNO = host_errno;
 }

@@ -36,7 +36,7 @@ int dv_info_write(struct info *info, const char *folder, bool closed, const stru
     dv_row_header(&text, &dv_info_file);
     dv_row_finish(&text);
     add_entry(&text, INFO_FORMAT, is_format_2 ? 2 : FIRST_FORMAT);
-    size_t size_without_claims = (size_t)(text.end - text.start);
+    size_t size_without_claims = dv_row_size(&text);
     add_entry(&text, INFO_CLOSED, closed);
     add_entry(&text, INFO_DROPPED, tally->dropped_rows);
     if (dv_settings.vocabulary)
@@ -48,7 +48,7 @@ int dv_info_write(struct info *info, const char *folder, bool closed, const stru
             add_entry(&text, dv_trace_files[i].count_key, tally->rows[i]);
     if (tally->first_drop)
         add_text_entry(&text, INFO_FIRST_DROP, tally->first_drop);
-    size_t size = (size_t)(text.end - text.start);
+    size_t size = dv_row_size(&text);
     if (size < info->size)
         memset(text.end, '\n', info->size - size);
     size = info->size = MAX(size, info->size);

@@ -6,7 +6,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
 #ifndef MADV_POPULATE_WRITE
@@ -23,17 +22,6 @@ enum {
     WINDOW_ALIGNMENT = 2 << 20,
 };
 
-/* There, a store to a page that was written before can still find the disk full, which is a SIGBUS. */
-static bool is_copy_on_write(int descriptor)
-{
-    const uint32_t btrfs = 0x9123683E, zfs = 0x2FC12FC1, bcachefs = 0xCA451A4E;
-    struct statfs system;
-    if (fstatfs(descriptor, &system) != 0)
-        return true;
-    uint32_t type = (uint32_t)system.f_type;
-    return type == btrfs || type == zfs || type == bcachefs;
-}
-
 int dv_log_create(struct log *log, const char *folder, const char *name, const char *header, size_t size)
 {
     int error = dv_file_create(&log->file, folder, name);
@@ -46,7 +34,7 @@ int dv_log_create(struct log *log, const char *folder, const char *name, const c
         return error;
     }
     log->size = log->capacity = size;
-    log->is_copy_on_write = is_copy_on_write(log->file.descriptor);
+    log->is_copy_on_write = dv_file_is_copy_on_write(&log->file);
     return 0;
 }
 

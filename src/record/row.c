@@ -125,6 +125,6 @@ static bool is_plain_word(const char *text)
 void dv_row_header(struct row *row, const struct file_format *file)
 {
     dv_row_begin(row, file);
-    for (size_t i = 0; i < file->column_count + file->unread_columns; i++)
+    for (size_t i = 0; i < file->column_count; i++)
         (is_plain_word(file->columns[i]) ? dv_row_word : dv_row_text)(row, file->columns[i]);
 }

@@ -156,14 +156,18 @@ void dv_row_int_list(struct row *row, const int64_t *values, size_t count);
 /* The row that names the columns. */
 void dv_row_header(struct row *row, const struct file_format *file);
 
-/* Ends the line as a log needs it, and returns its size. */
-static inline size_t dv_row_finish(struct row *row)
+static inline size_t dv_row_size(const struct row *row)
+{
+    return (size_t)(row->end - row->start);
+}
+
+/* Ends the line as a log needs it. Done before the lock is taken, it spares the copy a wait for these stores. */
+static inline void dv_row_finish(struct row *row)
 {
     if (row->error)
-        return 0;
+        return;
     row->end[-1] = '\n';
     memset(row->end, '\n', LOG_STEP);
-    return (size_t)(row->end - row->start);
 }
 
 /* For libdepverify-ops alone, whose copy of each format has another address: takes a row of dv_op_files[table]. */

@@ -255,8 +255,9 @@ static int create_file(struct run *run, const struct file_format *format, const 
         return ENOMEM;
     struct row header;
     dv_row_header(&header, format);
-    size_t size = dv_row_finish(&header);
-    int error = header.error ?: dv_log_create(&file->log, run->dump_folder, format->name, header.start, size);
+    dv_row_finish(&header);
+    int error =
+        header.error ?: dv_log_create(&file->log, run->dump_folder, format->name, header.start, dv_row_size(&header));
     dv_row_free(&header);
     if (error) {
         free(file);

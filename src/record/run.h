@@ -74,20 +74,26 @@ bool dv_run_is_news(const struct run *run, struct loss loss);
 /* The file for a row, with trace_info.csv brought up to date. NULL if the row has been counted as dropped. */
 struct run_file *dv_run_prepare(struct run *run, const struct row *row) __attribute__((cold));
 
-/* Finishes a row, appends it and frees it. */
-static inline void dv_run_append(struct run *run, struct row *row)
+/* Appends a finished row and frees it. */
+static inline void dv_run_append_finished(struct run *run, struct row *row)
 {
     struct run_file *file = run->files;
     while (file && file->format != row->file)
         file = file->next;
     if (__builtin_expect(!file || !run->is_recording || row->error, 0))
         file = dv_run_prepare(run, row);
-    int error = file ? dv_log_append(&file->log, row->start, dv_row_finish(row)) : 0;
+    int error = file ? dv_log_append(&file->log, row->start, dv_row_size(row)) : 0;
     if (error)
         dv_run_drop(run, 1, (struct loss){error, row->file->name});
     else if (file)
         file->rows++;
     dv_row_free(row);
+}
+
+static inline void dv_run_append(struct run *run, struct row *row)
+{
+    dv_row_finish(row);
+    dv_run_append_finished(run, row);
 }
 
 /* Call it before a row that a reader of format 1 would misread. Files that are new in format 2 see to it themselves. */

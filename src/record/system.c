@@ -156,25 +156,37 @@ int dv_file_shorten(struct own_file *file, uint64_t size)
     return (held ? ftruncate(file->descriptor, (off_t)size) : truncate(file->path, (off_t)size)) == 0 ? 0 : errno;
 }
 
-/* These find room for a page when it is written, and not when it is written back. */
-static bool is_on_local_disk(int descriptor)
+enum disk { DISK_LOCAL, DISK_COPY_ON_WRITE, DISK_OTHER };
+
+static enum disk disk_of(int descriptor)
 {
-    static const uint32_t local[] = {EXT4_SUPER_MAGIC, 0x58465342 /* XFS */, BTRFS_SUPER_MAGIC,    0x2FC12FC1 /* ZFS */,
-                                     F2FS_SUPER_MAGIC, TMPFS_MAGIC,          OVERLAYFS_SUPER_MAGIC};
+    const uint32_t xfs = 0x58465342, zfs = 0x2FC12FC1, bcachefs = 0xCA451A4E;
+    const long zfs_record_bytes = 128 << 10;
     struct statfs system;
-    bool is_known = fstatfs(descriptor, &system) == 0;
-    for (size_t i = 0; is_known && i < sizeof local / sizeof *local; i++)
-        if ((uint32_t)system.f_type == local[i])
-            return true;
-    return false;
+    if (fstatfs(descriptor, &system) != 0)
+        return DISK_COPY_ON_WRITE;
+    uint32_t type = (uint32_t)system.f_type;
+    /* An overlay hides the type of what lies under it, but not that Btrfs counts no inodes, nor ZFS's large blocks. */
+    if (type == OVERLAYFS_SUPER_MAGIC)
+        return system.f_files == 0 || system.f_bsize >= zfs_record_bytes ? DISK_COPY_ON_WRITE : DISK_LOCAL;
+    if (type == BTRFS_SUPER_MAGIC || type == zfs || type == bcachefs)
+        return DISK_COPY_ON_WRITE;
+    bool is_local = type == EXT4_SUPER_MAGIC || type == xfs || type == F2FS_SUPER_MAGIC || type == TMPFS_MAGIC;
+    return is_local ? DISK_LOCAL : DISK_OTHER;
 }
 
-/* A local disk is only asked for the errors so far: to wait for it would cost more than all the recording. */
+bool dv_file_is_copy_on_write(const struct own_file *file)
+{
+    return disk_of(file->descriptor) == DISK_COPY_ON_WRITE;
+}
+
+/* A local disk finds room for a page as it is written, so it is only asked for its errors so far, and not waited for.
+ */
 static int write_back_error(int descriptor)
 {
     int cancel = forbid_cancel();
-    int result = is_on_local_disk(descriptor) ? sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WAIT_BEFORE)
-                                              : fdatasync(descriptor);
+    int result = disk_of(descriptor) == DISK_OTHER ? fdatasync(descriptor)
+                                                   : sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WAIT_BEFORE);
     bool is_lost = result != 0 && (errno == EIO || errno == ENOSPC || errno == EDQUOT || errno == ESTALE);
     int error = is_lost ? errno : 0;
     allow_cancel(cancel);

@@ -34,6 +34,9 @@ bool dv_file_is_in_place(const struct own_file *file, struct stat *status);
 int dv_file_write(const struct own_file *file, uint64_t offset, const struct iovec *pieces, int count, size_t *written);
 int dv_file_write_all(const struct own_file *file, uint64_t offset, const void *bytes, size_t size);
 
+/* There, a store to a page that was written before can still find the disk full, which is a SIGBUS. */
+bool dv_file_is_copy_on_write(const struct own_file *file);
+
 /* A hint that makes writing there cheaper. */
 void dv_file_preallocate(const struct own_file *file, uint64_t offset, size_t size);
 

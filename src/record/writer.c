@@ -166,9 +166,10 @@ void dv_unlock(void)
 
 void dv_write(struct row *row)
 {
+    dv_row_finish(row);
     struct run *run = dv_lock_for(row);
     if (run) {
-        dv_append(run, row);
+        dv_append_finished(run, row);
         dv_unlock();
     }
 }

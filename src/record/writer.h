@@ -25,12 +25,18 @@ static inline struct run *dv_lock_for(struct row *row)
     return run;
 }
 
-/* Finishes a row, appends it and frees it; the lock is held. */
-static inline void dv_append(struct run *run, struct row *row)
+/* Appends a row and frees it; the lock is held. */
+static inline void dv_append_finished(struct run *run, struct row *row)
 {
     if (dv_run_is_behind(run))
         dv_carry_over(run);
-    dv_run_append(run, row);
+    dv_run_append_finished(run, row);
+}
+
+static inline void dv_append(struct run *run, struct row *row)
+{
+    dv_row_finish(row);
+    dv_append_finished(run, row);
 }
 
 /* The same for a caller that does not hold the lock. */

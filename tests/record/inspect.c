@@ -90,6 +90,22 @@ bool looks_complete(void)
     return info_value("closed") == 1 && info_value("droppedRows") == 0;
 }
 
+const char *stderr_of(void (*call)(void))
+{
+    static char *content;
+    FILE *file = tmpfile();
+    int before = dup(STDERR_FILENO);
+    if (!file || before < 0 || dup2(fileno(file), STDERR_FILENO) < 0)
+        abort();
+    call();
+    dup2(before, STDERR_FILENO);
+    close(before);
+    free(content);
+    content = read_file(text("/proc/self/fd/%d", fileno(file)));
+    fclose(file);
+    return content;
+}
+
 depv_task task(uint32_t func_idx)
 {
     return (depv_task){.func_idx = func_idx};

@@ -37,6 +37,9 @@ bool rows_are(const char *file, const char *expected);
 long info_value(const char *key);
 bool looks_complete(void);
 
+/* What the call wrote to stderr. Valid until the next call. */
+const char *stderr_of(void (*call)(void));
+
 depv_task task(uint32_t func_idx);
 
 /* Records a cell row that depends on the number alone. */

@@ -11,12 +11,14 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 enum { THREADS = 4, MAX_CELLS = 64, MAX_ALLOCATIONS = 4096 };
 
 static char *line, *rest;
 static size_t line_capacity;
-static bool is_over;
+static bool is_over, is_child;
 static sem_t turn[THREADS];
 static unsigned current_thread;
 
@@ -275,10 +277,19 @@ static bool play_process(const char *command)
         allocation_count = 0;
         return depv_open(hex_text()) == 0;
     }
+    if (!strcmp(command, "try_open"))
+        return depv_open(hex_text()) >= 0;
     if (!strcmp(command, "thread"))
         return (current_thread = (unsigned)number()) < THREADS;
     if (!strcmp(command, "limit_file_size"))
         return setrlimit(RLIMIT_FSIZE, &(struct rlimit){number(), RLIM_INFINITY}) == 0;
+    if (!strcmp(command, "fork")) { /* the child plays the rest */
+        pid_t child = fork();
+        if (child > 0)
+            is_over = waitpid(child, NULL, 0) == child;
+        is_child = child == 0;
+        return child >= 0;
+    }
     if (!strcmp(command, "kill"))
         raise(SIGKILL);
     if (!strcmp(command, "close"))
@@ -298,12 +309,15 @@ static bool play_line(void)
 static void *play_turns(void *own_turn)
 {
     while (sem_wait(own_turn) == 0 && !is_over) {
-        while (&turn[current_thread] == own_turn && !(is_over = getline(&line, &line_capacity, stdin) <= 0)) {
+        while (&turn[current_thread] == own_turn && !is_over &&
+               !(is_over = getline(&line, &line_capacity, stdin) <= 0)) {
             if (!play_line()) {
                 fprintf(stderr, "cannot play %s\n", line);
                 abort();
             }
         }
+        if (is_child)
+            _exit(depv_close());
         bool wakes_all = is_over;
         unsigned next = current_thread;
         for (unsigned i = 0; i < THREADS; i++)

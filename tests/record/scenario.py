@@ -88,6 +88,13 @@ class Scenario:
     def on_hostsync(self, stream):
         self.calls.append(("device_sync",) if stream == "all" else ("stream_sync", self.handle(stream)))
 
+    def on_call(self, command, *names):
+        """Any call that takes only ids."""
+        self.calls.append((command, *map(self.handle, names)))
+
+    def on_thread(self, number):
+        self.calls.append(("thread", int(number)))
+
     def on_batch(self):
         self.batch += 1
 

@@ -110,8 +110,9 @@ class Installed(Case):
 
         header = self.header.read_text()
         declared = set(re.findall(r"DEPV_API \w+ (depv_\w+)", header))
-        self.assertEqual(defined("-D", self.libraries / "libdepverify.so"), declared)
-        internal = defined("--extern-only", self.libraries / "libdepverify.a") - declared
+        exported = declared | {"depv_write_operator_row_"}  # for libdepverify-ops
+        self.assertEqual(defined("-D", self.libraries / "libdepverify.so"), exported)
+        internal = defined("--extern-only", self.libraries / "libdepverify.a") - exported
         self.assertEqual([name for name in internal if not name.startswith("dv_")], [])
         inlined = set(re.findall(r"#define (depv_\w+)\(.*\) \1_inline\(", header))
         never_skipped = {"depv_open", "depv_close", "depv_run_dir", "depv_set_device", "depv_maybe_on"}

@@ -37,11 +37,10 @@ static bool is_torn(const char *row)
            strlen(row) == length + 1;
 }
 
+/* The rows are counted only while it is closed. */
 static bool info_is(int closed, int edge_rows)
 {
-    return strcmp(rows_of(INFO_FILE),
-                  text("format,1\nclosed,%d\ndroppedRows,0\ncellRows,0\nmemoryRows,0\nedgeRows,%d\n", closed,
-                       edge_rows)) == 0;
+    return info_value("closed") == closed && info_value("droppedRows") == 0 && info_value("edgeRows") == edge_rows;
 }
 
 static void step_through(void)
@@ -58,9 +57,9 @@ static void step_through(void)
         const char *second = rows_of(EDGE_FILE) + strlen(FIRST_ROW);
         bool is_absent = !*second, is_whole = strcmp(second, SECOND_ROW) == 0, torn = is_torn(second);
         torn_instants += torn;
-        bool is_sound = is_absent  ? info_is(1, 1) || info_is(0, 1)
-                        : is_whole ? info_is(0, 1) || info_is(1, 2)
-                                   : torn && info_is(0, 1);
+        bool is_sound = is_absent  ? info_is(1, 1) || info_is(0, -1)
+                        : is_whole ? info_is(0, -1) || info_is(1, 2)
+                                   : torn && info_is(0, -1);
         wrong_instants += !is_sound;
         ptrace(PTRACE_SINGLESTEP, child, NULL, NULL);
     }

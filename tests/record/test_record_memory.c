@@ -3,6 +3,7 @@
 #include "record/inspect.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -10,6 +11,10 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#if !__GLIBC_PREREQ(2, 33)
+#define mallinfo2 mallinfo
+#endif
 
 enum { NEVER = -1, EXIT_NOTHING_FAILED = 9, MANY_CELLS = 1000 };
 
@@ -52,6 +57,10 @@ static void make_every_kind_of_call(void)
     depv_stream_wait(2, 1);
     depv_stream_launch(2, task(1));
     depv_handoff_send(1);
+    depv_allocate(task(1), 0, 8, "c", 0);
+    depv_name_stream(3, "d");
+    depv_record_uncertain_edge(task(0), task(1), &(depv_doubt){"e", "f"});
+    depv_join_job("g", 0, 1);
     depv_record_row(&(depv_table){"own.csv", (const char *[]){"a"}, 1}, &(depv_field){.kind = DEPV_FIELD_REAL});
     CU_ASSERT_EQUAL(errno, EDOM);
 }
@@ -63,7 +72,9 @@ static void assert_whole_or_marked(int error)
         CU_ASSERT_EQUAL(error, ENOMEM);
         return;
     }
-    const char *one_row_each[] = {SLOT_FILE, MEMORY_FILE, EDGE_FILE, "mem_range_names.csv", "own.csv"};
+    const char *one_row_each[] = {
+        SLOT_FILE,           MEMORY_FILE,           EDGE_FILE,     "mem_range_names.csv", "own.csv",
+        "mem_lifetimes.csv", "uncertain_edges.csv", "job_rank.csv"};
     for (size_t i = 0; i < sizeof one_row_each / sizeof *one_row_each; i++)
         CU_ASSERT_EQUAL(count_rows(one_row_each[i]), 1);
     long cells = 0;
@@ -115,6 +126,11 @@ static void exhausted_memory_drops_rows(void)
     ASSERT_IN_CHILD(with_no_memory_at_all);
 }
 
+static size_t heap_bytes(void)
+{
+    return (size_t)mallinfo2().uordblks;
+}
+
 static void *use_and_retire(void *argument)
 {
     uint32_t id = *(uint32_t *)argument;
@@ -127,6 +143,13 @@ static void *use_and_retire(void *argument)
     depv_event_sync(id);
     depv_event_retire(id);
     depv_retire_range(id);
+    depv_allocate(task(id), id, id + 1, "a", 0);
+    depv_free(task(id), id);
+    depv_flag_set(task(id), id);
+    depv_record_uncertain_edge(task(0), task(id),
+                               &(depv_doubt){(char[]){(char)('a' + id % 26), (char)('a' + id % 25), 0}});
+    depv_name_stream(DEPV_STREAM_PER_THREAD, "own");
+    depv_stream_launch(DEPV_STREAM_PER_THREAD, task(id));
     depv_handoff_send(id);
     return NULL;
 }
@@ -141,9 +164,9 @@ static void memory_follows_the_live_objects(void)
         pthread_create(&thread, NULL, use_and_retire, &id);
         pthread_join(thread, NULL);
         if (id == WARM_UP)
-            warm = mallinfo2().uordblks;
+            warm = heap_bytes();
     }
-    CU_ASSERT_TRUE(mallinfo2().uordblks < warm + ROUNDS);
+    CU_ASSERT_TRUE(heap_bytes() < warm + ROUNDS);
     CU_ASSERT_EQUAL(depv_close(), 0);
 }
 
@@ -170,8 +193,34 @@ static void a_row_past_the_limit_is_split_or_dropped(void)
     ASSERT_IN_CHILD(with_rows_past_the_limit);
 }
 
+static void closed_traces_keep_little_and_say_what_they_forgot(void)
+{
+    enum { TRACES = 200, EVENTS = 2000, MOST_BYTES = 4 << 20 };
+    char first[PATH_MAX], second_last[PATH_MAX];
+    size_t before = heap_bytes();
+    for (int trace = 0; trace < TRACES; trace++) {
+        snprintf(second_last, sizeof second_last, "%s", run);
+        open_new_run();
+        if (trace == 0)
+            snprintf(first, sizeof first, "%s", run);
+        depv_stream_launch(1, task(0));
+        for (uint64_t event = 0; event < EVENTS; event++)
+            depv_event_record(event, 1);
+        CU_ASSERT_EQUAL(depv_close(), 0);
+    }
+    CU_ASSERT_TRUE(heap_bytes() < before + MOST_BYTES);
+    for (int is_old = 0; is_old < 2; is_old++) {
+        look_at(is_old ? first : second_last);
+        CU_ASSERT_EQUAL(depv_open(run), 0);
+        depv_stream_launch(1, task(1));
+        CU_ASSERT_EQUAL(depv_close(), 0);
+        CU_ASSERT_TRUE(count_rows(EDGE_FILE) == !is_old && count_rows("trace_gaps.csv") == is_old);
+    }
+}
+
 int main(void)
 {
     return RUN_TESTS(TEST(any_allocation_may_fail), TEST(exhausted_memory_drops_rows),
-                     TEST(memory_follows_the_live_objects), TEST(a_row_past_the_limit_is_split_or_dropped));
+                     TEST(memory_follows_the_live_objects), TEST(a_row_past_the_limit_is_split_or_dropped),
+                     TEST(closed_traces_keep_little_and_say_what_they_forgot));
 }

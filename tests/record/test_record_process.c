@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -101,7 +102,7 @@ static void rows_during_exit_count(void)
 {
     run_in_new_folder(leave_with_valid_rows);
     CU_ASSERT_EQUAL(count_rows(CELL_FILE), 3);
-    ASSERT_ROWS(INFO_FILE, "format,1\nclosed,1\ndroppedRows,0\ncellRows,3\nmemoryRows,1\nedgeRows,0\n");
+    CU_ASSERT_TRUE(looks_complete() && info_value("cellRows") == 3 && info_value("memoryRows") == 1);
     run_in_new_folder(leave_with_an_invalid_row);
     CU_ASSERT_EQUAL(info_value("droppedRows"), 1);
 }
@@ -225,11 +226,41 @@ static void a_signal_handler_cannot_deadlock(void)
     CU_ASSERT_FALSE(looks_complete());
 }
 
+static pthread_t worker;
+static int wake_worker[2];
+
+static void *record_when_woken(void *unused)
+{
+    if (read(wake_worker[0], &(char){0}, 1) == 1)
+        for (uint32_t i = 1; i < 100; i++)
+            record_numbered(i);
+    return unused;
+}
+
+static void join_worker(void)
+{
+    if (write(wake_worker[1], "x", 1) != 1 || pthread_join(worker, NULL) != 0)
+        _exit(EXIT_FAILURE);
+}
+
+static void exit_from_a_handler_and_join(void)
+{
+    CU_ASSERT_TRUE(pipe(wake_worker) == 0 && pthread_create(&worker, NULL, record_when_woken, NULL) == 0);
+    atexit(join_worker);
+    exit_from_a_handler();
+}
+
+static void nor_can_a_thread_that_it_joins(void)
+{
+    run_in_new_folder(exit_from_a_handler_and_join);
+    CU_ASSERT_FALSE(looks_complete());
+}
+
 int main(void)
 {
     unsetenv("DEPVERIFY_DIR");
     return RUN_TESTS(TEST(the_variable_is_read_once), TEST(the_variable_switches_it_on_and_exit_closes),
                      TEST(rows_during_exit_count), TEST(a_child_has_its_own_trace),
                      TEST(descriptors_are_private_and_given_back), TEST(the_host_may_take_the_descriptors),
-                     TEST(a_signal_handler_cannot_deadlock));
+                     TEST(a_signal_handler_cannot_deadlock), TEST(nor_can_a_thread_that_it_joins));
 }

@@ -25,9 +25,10 @@ static void rows_match_the_format(void)
                                   "0,3,1,2,65538,W,[4;5],1\n0,3,1,2,65538,A,[],1\n0,3,4,0,262144,R,[],0\n");
     free(cells);
     ASSERT_ROWS(EDGE_FILE, "partial,3,7,1,2,65538,9,4,0,262144,0\nreuse,-1,7,1,2,65538,9,4,0,262144,0\n");
-    ASSERT_ROWS(MEMORY_FILE, "0,1,2,65538,7,R,140000000,140016384,[32;0],[32;64],[64;64],LOCAL,1,0\n");
+    ASSERT_ROWS(MEMORY_FILE, "0,1,2,65538,7,R,140000000,140016384,[32;0],[32;64],[64;64],LOCAL,1,0,,,\n");
     ASSERT_ROWS("func_instances.csv", "0,1,7\n0,4,9\n");
-    ASSERT_ROWS(INFO_FILE, "format,1\nclosed,1\ndroppedRows,0\ncellRows,3\nmemoryRows,1\nedgeRows,2\n");
+    const char *counts = "format,1\nclosed,1\ndroppedRows,0\ncellRows,3\nmemoryRows,1\nedgeRows,2\nlaunchRows,0\n";
+    CU_ASSERT_NSTRING_EQUAL(rows_of(INFO_FILE), counts, strlen(counts));
 }
 
 static void numbers_of_every_length_match_printf(void)
@@ -87,7 +88,7 @@ static void regions_become_cells(void)
     CU_ASSERT_STRING_EQUAL(REGION(31, 31, 2, 2), "[0;1;2;3]");
     CU_ASSERT_STRING_EQUAL(REGION(64, 32, 36, 1), "[5;7]");
     CU_ASSERT_STRING_EQUAL(REGION(1000, 0, 5, 0), "[]");
-    CU_ASSERT_FALSE(exists(trace_path("slot_cell_table.csv")));
+    ASSERT_ROWS("slot_cell_table.csv", "0,partial,0,-1,[32;32],8,1\n");
     const depv_grid deep = {8, {2, 2, 2, 2, 2, 2, 2, 2}, {1, 1, 1, 1, 1, 1, 1, 1}};
     CU_ASSERT_STRING_EQUAL(cells_of_region(&deep, (uint64_t[8]){[1] = 1}, (uint64_t[]){2, 1, 1, 1, 1, 1, 1, 2}),
                            "[64;65;192;193]");
@@ -126,17 +127,17 @@ static void byte_accesses_become_views(void)
     depv_record_strided(task(0), DEPV_READ, 64, 40, 32, 3);
     depv_record_strided(task(0), DEPV_READ, 64, 8, 32, 0);
     CU_ASSERT_EQUAL(depv_close(), 0);
-    ASSERT_ROWS(MEMORY_FILE, "0,0,0,0,0,W,16,48,[0],[32],[32],LOCAL,1,0\n"
-                             "0,0,0,0,0,W,16,48,[0],[32],[32],LOCAL,0,0\n"
-                             "0,0,0,0,0,R,64,160,[0;0],[3;8],[3;32],LOCAL,1,0\n"
-                             "0,0,0,0,0,R,64,168,[0],[104],[104],LOCAL,1,0\n"
-                             "0,0,0,0,0,R,64,64,[0],[0],[0],LOCAL,1,0\n");
+    ASSERT_ROWS(MEMORY_FILE, "0,0,0,0,0,W,16,48,[0],[32],[32],LOCAL,1,0,,,\n"
+                             "0,0,0,0,0,W,16,48,[0],[32],[32],LOCAL,0,0,,,\n"
+                             "0,0,0,0,0,R,64,160,[0;0],[3;8],[3;32],LOCAL,1,0,,,\n"
+                             "0,0,0,0,0,R,64,168,[0],[104],[104],LOCAL,1,0,,,\n"
+                             "0,0,0,0,0,R,64,64,[0],[0],[0],LOCAL,1,0,,,\n");
 }
 
 static long range_id_of_access(uint64_t begin, uint64_t end)
 {
     depv_record_range(task(0), DEPV_READ, begin, end);
-    return strtol(strrchr(rows_of(MEMORY_FILE), ',') + 1, NULL, 10);
+    return strtol(strrchr(rows_of(MEMORY_FILE), ']') + strlen("],LOCAL,1,"), NULL, 10);
 }
 
 static void accesses_carry_the_live_range_that_holds_them(void)
@@ -173,9 +174,9 @@ static void names_are_quoted_and_guarded(void)
     unsigned line = __LINE__ + 1;
     DEPV_LABEL_TASK(producer, "'x");
     CU_ASSERT_EQUAL(depv_close(), 0);
-    ASSERT_ROWS(SLOT_FILE, "1,1,INTERNAL,\"a,\"\"b\"\"\n\",\"\"\n2,2,INOUT,\"'=1+1\",\"\"\n");
-    ASSERT_ROWS("func_names.csv", "-5,\"\"\n");
-    ASSERT_ROWS("task_labels.csv", text("0,65538,\"''x\",\"%s\",%u\n", __FILE__, line));
+    ASSERT_ROWS(SLOT_FILE, "1,1,INTERNAL,\"a,\"\"b\"\"\n\",\"\",4\n2,2,INOUT,\"'=1+1\",\"\",5\n");
+    ASSERT_ROWS("func_names.csv", "-5,\"\",6\n");
+    ASSERT_ROWS("task_labels.csv", text("0,65538,\"''x\",\"%s\",%u,1\n", __FILE__, line));
 }
 
 static void texts_of_every_length_fit(void)
@@ -185,7 +186,7 @@ static void texts_of_every_length_fit(void)
     open_new_run();
     for (size_t length = 0; length + 1 < sizeof quotes; length++) {
         depv_label_task(task(0), quotes, quotes, 0);
-        expected_size += (long)(strlen("0,0,\"\",\"\",0\n") + 4 * length);
+        expected_size += snprintf(NULL, 0, "0,0,\"\",\"\",0,%zu\n", length + 1) + 4 * (long)length;
         quotes[length] = '"';
     }
     CU_ASSERT_EQUAL(depv_close(), 0);
@@ -230,7 +231,7 @@ static void invalid_arguments_are_dropped_and_counted(void)
     DROPS(depv_record_edge(good, good, (depv_edge_kind)4, 0));
     DROPS(depv_record_edge(good, good, DEPV_EDGE_DEFAULT, -2));
     DROPS(depv_record_cells(bad, DEPV_READ, 0, NULL, 0));
-    DROPS(depv_record_cells(good, (depv_access)3, 0, NULL, 0));
+    DROPS(depv_record_cells(good, (depv_access)6, 0, NULL, 0));
     DROPS(depv_record_cells(good, DEPV_READ, -1, NULL, 0));
     DROPS(depv_record_cells(good, DEPV_READ, 0, NULL, 1));
     DROPS(depv_record_unknown_cells(good, DEPV_READ, -1));
@@ -251,13 +252,65 @@ static void invalid_arguments_are_dropped_and_counted(void)
     DROPS(depv_stream_launch(0, bad));
     DROPS(depv_record_row(NULL, fields));
     DROPS(depv_record_row(&(depv_table){"kinds.csv", columns, 1}, &(depv_field){.kind = (depv_field_kind)7}));
+    depv_record_row(&(depv_table){"kinds.csv", columns, 1}, fields);
     DROPS(depv_record_row(&(depv_table){"kinds.csv", columns, 2}, fields));
+    const depv_doubt doubt = {"a", "b"};
+    DROPS(depv_stream_launch_early(0, bad));
+    DROPS(depv_host_task(depv_invalid_task(0)));
+    DROPS(depv_record_tensor(good, DEPV_READ, 0, 0, 0, NULL, NULL));
+    DROPS(depv_record_tensor(good, DEPV_READ, 0, 1, 1, NULL, NULL));
+    DROPS(depv_record_tensor(good, DEPV_READ, 0, 1, DEPV_MAX_TENSOR_DIMS + 1, one, NULL));
+    DROPS(depv_record_tensor(good, DEPV_READ, 3, 4, 1, (uint64_t[]){2}, (int64_t[]){-1}));
+    DROPS(depv_record_tensor(good, DEPV_READ, 0, 4, 1, (uint64_t[]){2}, (int64_t[]){INT64_MAX}));
+    DROPS(depv_record_tensor(good, DEPV_READ, 0, 4, 1, (uint64_t[]){UINT64_MAX}, (int64_t[]){0}));
+    DROPS(depv_record_tensor(good, DEPV_READ, UINT64_MAX, 4, 0, NULL, NULL));
+    DROPS(depv_allocate(good, 2, 1, "a", 0));
+    DROPS(depv_allocate(good, 1, 2, "a", 4));
+    DROPS(depv_free(bad, 0));
+    DROPS(depv_task_uses(good, 0));
+    DROPS(depv_task_uses(good, 12345));
+    DROPS(depv_signal_add(bad, 0, 1));
+    DROPS(depv_flag_take(bad, 0));
+    DROPS(depv_rendezvous(good, 0, 0));
+    DROPS(depv_record_gap((depv_gap)2, "a"));
+    DROPS(depv_record_uncertain_edge(good, good, NULL));
+    DROPS(depv_record_uncertain_edge(good, bad, &doubt));
+    DROPS(depv_record_uncertain_range(good, DEPV_READ, 0, 1, &(depv_doubt){NULL, "b"}));
+    DROPS(depv_locate_task(bad, 0, "a", 0));
+    DROPS(depv_name_operand(good, DEPV_READ, 2, 1, "a"));
+    DROPS(depv_set_vocabulary((depv_vocabulary)2));
+    DROPS(depv_share_range(0, 2, 1));
+    DROPS(depv_join_job(NULL, 0, 1));
+    DROPS(depv_join_job("a", 1, 1));
+    depv_join_job("a", 0, 2);
+    depv_join_job("a", 0, 2);
+    DROPS(depv_join_job("a", 1, 2));
+    ASSERT_ROWS("job_rank.csv", "\"a\",0,2\n");
     const char *file_names[] = {"../a.csv", "a/b.csv", ".csv", "-a.csv", "a.txt", "", "Trace_Info.csv", CELL_FILE};
     for (size_t i = 0; i < sizeof file_names / sizeof *file_names; i++)
         DROPS(depv_record_row(&(depv_table){file_names[i], columns, 2}, fields));
     CU_ASSERT_EQUAL(depv_close(), EINVAL);
     CU_ASSERT_EQUAL(info_value("droppedRows"), dropped);
     CU_ASSERT_FALSE(exists(trace_path(CELL_FILE)) || exists(trace_path(EDGE_FILE)) || exists(trace_path(MEMORY_FILE)));
+}
+
+static void drop_three_calls(void)
+{
+    for (int i = 0; i < 2; i++)
+        depv_record_range((depv_task){.op_idx = 65536}, DEPV_READ, 0, 1);
+    depv_rendezvous(task(0), 0, 0);
+}
+
+static void each_cause_of_a_drop_is_named_once(void)
+{
+    open_new_run();
+    const char *ending = text("; the trace in %s is incomplete\n", run);
+    CU_ASSERT_STRING_EQUAL(stderr_of(drop_three_calls),
+                           text("depverify: dropped depv_record_range: op_idx is past 65535%s"
+                                "depverify: dropped depv_rendezvous: a rendezvous needs a party or more%s",
+                                ending, ending));
+    CU_ASSERT_EQUAL(depv_close(), EINVAL);
+    CU_ASSERT_PTR_NOT_NULL(strstr(rows_of(INFO_FILE), "firstDrop,\"depv_record_range: op_idx is past 65535\"\n"));
 }
 
 int main(void)
@@ -267,5 +320,6 @@ int main(void)
                      TEST(a_region_past_its_grid_aliases_no_cell), TEST(a_large_region_keeps_every_cell),
                      TEST(byte_accesses_become_views), TEST(accesses_carry_the_live_range_that_holds_them),
                      TEST(names_are_quoted_and_guarded), TEST(texts_of_every_length_fit),
-                     TEST(own_tables_take_every_kind_of_field), TEST(invalid_arguments_are_dropped_and_counted));
+                     TEST(own_tables_take_every_kind_of_field), TEST(invalid_arguments_are_dropped_and_counted),
+                     TEST(each_cause_of_a_drop_is_named_once));
 }

@@ -104,14 +104,33 @@ static void another_trace_is_refused(void)
     CU_ASSERT_EQUAL(depv_open(run), EEXIST);
 }
 
-static void the_first_row_claims_a_directory(void)
+static void two_processes_in_one_directory_both_keep_their_rows(void)
 {
+    char own[PATH_MAX];
     open_new_run();
     ASSERT_IN_CHILD(record_one_row);
     record_numbered(1);
-    CU_ASSERT_EQUAL(depv_close(), EEXIST);
-    CU_ASSERT_EQUAL(count_rows(CELL_FILE), 1);
-    CU_ASSERT_TRUE(looks_complete());
+    CU_ASSERT_EQUAL(depv_run_dir(own, sizeof own), 0);
+    CU_ASSERT_EQUAL(depv_close(), 0);
+    CU_ASSERT_EQUAL(depv_open(run), 0);
+    record_numbered(2);
+    CU_ASSERT_EQUAL(depv_close(), 0);
+    CU_ASSERT_TRUE(count_rows(CELL_FILE) == 1 && looks_complete());
+    CU_ASSERT_PTR_EQUAL(strstr(own, text("%s/process_%d_", run, (int)getpid())), own);
+    look_at(own);
+    CU_ASSERT_TRUE(count_rows(CELL_FILE) == 2 && looks_complete());
+}
+
+static void open_and_be_refused(void)
+{
+    CU_ASSERT_EQUAL(depv_open(run), EEXIST);
+}
+
+static void a_refusal_names_its_cause(void)
+{
+    choose_new_run();
+    ASSERT_IN_CHILD(record_one_row);
+    CU_ASSERT_PTR_NOT_NULL(strstr(stderr_of(open_and_be_refused), text("%s: it already holds the trace of", run)));
 }
 
 static void a_deleted_trace_starts_afresh(void)
@@ -162,20 +181,21 @@ static void names_carry_over(void)
     depv_name_slot(2, "c", DEPV_ROLE_INPUT);
     depv_name_slot(1, "new", DEPV_ROLE_OUTPUT);
     record_numbered(0);
-    ASSERT_ROWS(SLOT_FILE, "2,2,INPUT,\"c\",\"\"\n1,1,OUTPUT,\"new\",\"\"\n0,0,INPUT,\"a\",\"\"\n");
+    ASSERT_ROWS(SLOT_FILE, "2,2,INPUT,\"c\",\"\",3\n1,1,OUTPUT,\"new\",\"\",4\n0,0,INPUT,\"a\",\"\",1\n");
 
     look_at(first);
     CU_ASSERT_EQUAL(depv_open(run), 0);
     record_numbered(1);
     CU_ASSERT_EQUAL(depv_close(), 0);
     ASSERT_ROWS(SLOT_FILE,
-                "0,0,INPUT,\"a\",\"\"\n1,1,INPUT,\"b\",\"\"\n2,2,INPUT,\"c\",\"\"\n1,1,OUTPUT,\"new\",\"\"\n");
+                "0,0,INPUT,\"a\",\"\",1\n1,1,INPUT,\"b\",\"\",2\n2,2,INPUT,\"c\",\"\",3\n1,1,OUTPUT,\"new\",\"\",4\n");
 }
 
 int main(void)
 {
     return RUN_TESTS(TEST(nothing_is_recorded_while_off), TEST(files_appear_with_their_first_row),
                      TEST(a_trace_continues_under_any_spelling), TEST(a_continued_trace_remembers_its_dropped_rows),
-                     TEST(another_trace_is_refused), TEST(the_first_row_claims_a_directory),
-                     TEST(a_deleted_trace_starts_afresh), TEST(chdir_does_not_move_the_trace), TEST(names_carry_over));
+                     TEST(another_trace_is_refused), TEST(two_processes_in_one_directory_both_keep_their_rows),
+                     TEST(a_refusal_names_its_cause), TEST(a_deleted_trace_starts_afresh),
+                     TEST(chdir_does_not_move_the_trace), TEST(names_carry_over));
 }

@@ -4,18 +4,30 @@ import random
 import subprocess
 import time
 import unittest
+from collections import Counter
+from itertools import product
 
 from harness import BUILD, FAIL, INCONCLUSIVE, PASS, Case, read_rows
-from playing import INTERNAL, READ, WRITE, pair_of, play
+from playing import INTERNAL, PLAYER, READ, WRITE, line_of, pair_of, play
 
 FIRST, SECOND = (0, 0), (0, 1)
 RACE = [("cells", *FIRST, WRITE, 0, 7), ("cells", *SECOND, READ, 0, 7)]
+BYTE_RACE = [("range", *FIRST, WRITE, 0, 8), ("range", *SECOND, READ, 0, 8)]
 CLEAN = [*RACE, ("edge", *FIRST, *SECOND)]
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 NAMES = [
     "a,b", 'say "hi"', '"', "two\nlines", "crlf\r\nend", "注意力分数", " padded ", "a;b\tc", "x" * 5000,
     "=1+1", "+1", "-1", "@SUM(A1)", "\ttab", "\rreturn", "'quoted", "'=1", '=cmd|"/c calc"!A1', "\n0,0,INPUT,a,b\n",
 ]  # fmt: skip
+
+
+def random_tensor(chance):
+    """The arguments of its call, and its bytes."""
+    address, size, rank = chance.randrange(1000, 1016), chance.choice([1, 2, 4]), chance.randint(0, 4)
+    shape = [chance.choice([1, 2, 3, 4]) for _ in range(rank)]
+    strides = [chance.randint(-9, 9) for _ in range(rank)]
+    starts = (address + size * sum(map(int.__mul__, index, strides)) for index in product(*map(range, shape)))
+    return (address, size, rank, *shape, *strides), {start + byte for start in starts for byte in range(size)}
 
 
 class Recorded(Case):
@@ -40,6 +52,10 @@ class Losses(Recorded):
         rules = "incomplete_trace", "read_before_write"
         self.assert_verdict(self.record([*RACE, ("kill",)], False), INCONCLUSIVE, *rules)
         self.assert_verdict(self.record([*RACE, ("cells", 1, 0, READ, 0, 7), ("kill",)], False), FAIL, *rules)
+
+    def test_a_crash_lowers_nothing_if_order_comes_first(self):
+        run = self.record([("promise_order_first",), *RACE, ("kill",)], False)
+        self.assert_verdict(run, FAIL, "incomplete_trace", "read_before_write")
 
     def test_a_torn_row_is_skipped_in_every_file(self):
         calls = [("name_slot", 0, INTERNAL, "a,b"), ("name_range", 0, 8, "c"), ("label", *FIRST, 'd"e')]
@@ -101,6 +117,17 @@ class Names(Recorded):
                 texts = [value for row in rows for column, value in row.items() if column != "slot"]
                 self.assertEqual([text for text in texts if text.startswith(FORMULA_STARTS)], [])
 
+    def test_the_later_name_wins_in_any_order_of_rows(self):
+        for early, late in ("aaa", "zzz"), ("zzz", "aaa"):
+            calls = [("name_function", 0), ("name_slot", 0, INTERNAL), ("label", *SECOND), ("name_stream", 1)]
+            names = [(*call, name) for name in (late, early, late) for call in calls]
+            run = self.record([("stream_launch", 1, *FIRST), *names, *RACE])
+            for _ in range(2):
+                self.assertNotIn(early, self.assert_verdict(run, FAIL, "read_before_write").stdout)
+                for path in run.glob("*/*.csv"):
+                    header, *rows = path.read_text().splitlines(keepends=True)
+                    path.write_text("".join([header, *sorted(rows, key=lambda row: early in row)]))
+
     def test_a_finding_shows_labels_and_allocations(self):
         before = [("name_range", 0, 64, "gradients"), ("label", *FIRST, "reduce"), ("range", *FIRST, READ, 0, 64)]
         after = [("name_range", 32, 96, "logits"), ("range", *SECOND, WRITE, 32, 96)]
@@ -115,9 +142,67 @@ class Calls(Recorded):
         calls = [("region", *FIRST, WRITE, *grid, 0, 32, 32, 64), ("region", *SECOND, WRITE, *grid, 32, 0, 32, 32)]
         self.assert_verdict(self.record(calls), FAIL, "out_of_bounds")
 
-    def test_a_region_of_an_empty_tensor_never_passes(self):
-        run = self.record([("region", *FIRST, WRITE, 0, 64, 32, 32, 0, 0, 1, 1)])
-        self.assert_verdict(run, INCONCLUSIVE, "incomplete_trace")
+    def test_a_region_of_an_empty_tensor_is_out_of_bounds_and_hides_no_race(self):
+        run = self.record([("region", *FIRST, WRITE, 0, 64, 32, 32, 0, 0, 1, 1), *BYTE_RACE])
+        self.assert_verdict(run, FAIL, "out_of_bounds", "read_before_write")
+
+    def test_cells_of_two_grids_never_pass(self):
+        coarse, fine = (64, 64, 32, 32), (64, 64, 16, 16)
+        overlap = [("region", *FIRST, WRITE, *coarse, 32, 32, 32, 32), ("region", *SECOND, READ, *fine, 48, 48, 16, 16)]
+        declared = [("set_slot_grid", *coarse), ("cells", *FIRST, WRITE, 0, 3)]
+        for calls in overlap, [*declared, overlap[1]], [*declared, ("set_slot_grid", *fine)]:
+            self.assertIn(self.check(self.record(calls)).returncode, (FAIL, INCONCLUSIVE), calls)
+
+    def test_a_later_trace_may_use_another_grid(self):
+        later = self.fresh()
+        regions = [("region", *FIRST, WRITE, 64, 64, side, side, 0, 0, 1, 1) for side in (16, 32)]
+        self.record([regions[0], ("open", later), regions[1], regions[1]])
+        self.assert_verdict(later, PASS)
+
+    def test_a_barrier_that_the_launches_disprove_never_passes(self):
+        launches = [("stream_launch", 1, 1, 0), ("stream_launch", 2, 0, 0), ("stream_launch", 1, 1, 1)]
+        accesses = [("range", 1, 0, WRITE, 0, 8), ("range", 0, 0, READ, 0, 8)]
+        result = self.assert_verdict(self.record([*launches, *accesses]), INCONCLUSIVE, "incomplete_trace")
+        self.assertIn("no barrier lies between", result.stdout)
+
+    def test_a_stream_created_twice_is_named_as_the_cause(self):
+        calls = [call for task in (FIRST, SECOND) for call in (("stream_create", 5), ("stream_launch", 5, *task))]
+        result = self.assert_verdict(self.record([*calls, *RACE]), INCONCLUSIVE, "read_before_write")
+        self.assertIn("depv_stream_create was called twice", result.stdout)
+        self.assert_verdict(self.record([*calls[:2], ("stream_sync", 5), *calls[2:], *RACE]), PASS)
+
+    def test_a_forked_child_may_read_what_its_parent_wrote(self):
+        for slot, verdict in (0, INCONCLUSIVE), (1, FAIL):
+            names = [("name_slot", 0, INTERNAL, "written"), ("name_slot", 1, INTERNAL, "unwritten")]
+            run = self.record([*names, RACE[0], ("fork",), ("cells", *SECOND, READ, slot, 7)])
+            self.assert_verdict(run.parent, verdict, "unwritten_read")
+
+    def test_a_forked_child_may_use_and_free_what_its_parent_allocated(self):
+        parent = [("host_task", *FIRST), ("allocate", *FIRST, 0, 8, "a", 0), ("range", *FIRST, WRITE, 0, 8), ("fork",)]
+        child = [("host_task", *SECOND), ("range", *SECOND, READ, 0, 8), ("host_task", 0, 2), ("free", 0, 2, 0)]
+        self.assert_verdict(self.record([*parent, *child]).parent, PASS)
+        late = [("host_task", 0, 3), ("range", 0, 3, READ, 0, 8)]
+        self.assert_verdict(self.record([*parent, *child, *late]).parent, FAIL, "use_after_free")
+
+    def test_the_race_of_a_process_that_lost_its_directory_is_found(self):
+        run = self.fresh()
+        with subprocess.Popen([PLAYER], stdin=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as loser:
+            # The refusal on stderr shows that the first call has returned.
+            print(line_of("open", run), line_of("try_open", self.record(CLEAN)), file=loser.stdin, flush=True)
+            self.assertIn("already holds", loser.stderr.readline())
+            play([("open", run), *CLEAN])
+            loser.communicate("".join(line_of(*call) for call in RACE))
+        self.assert_verdict(run, FAIL, "read_before_write")
+
+    def test_a_tensor_touches_exactly_its_elements(self):
+        chance, outcomes = random.Random(1), Counter()
+        for _ in range(150):
+            tensors = [random_tensor(chance) for _ in range(2)]
+            calls = [("tensor", 0, task, WRITE, *arguments) for task, (arguments, _) in enumerate(tensors)]
+            verdict = FAIL if tensors[0][1] & tensors[1][1] else PASS
+            self.assertEqual(self.check(self.record(calls)).returncode, verdict, calls)
+            outcomes[verdict] += 1
+        self.assertGreater(min(outcomes[PASS], outcomes[FAIL]), 30)
 
     def test_unknown_regions_warn_until_ordered(self):
         cells = [("unknown_cells", *FIRST, WRITE, 0), ("cells", *SECOND, READ, 0, 7)]

@@ -1,4 +1,4 @@
-"""Random stream programs against a vector-clock model, which shares no idea with the recorder's join points."""
+"""Random stream programs against a model that keeps sets of tasks, and so shares no idea with the join points."""
 
 import random
 import unittest
@@ -7,39 +7,46 @@ from graphlib import TopologicalSorter
 from itertools import combinations, count
 
 from harness import FAIL, PASS, Case, read_rows
-from playing import OP_BITS, READ, WRITE, pair_of, play
+from playing import OP_BITS, READ, STREAM_PER_THREAD, WRITE, pair_of, play
 
 THREADS = 3
-HANDLES = [0, 1, 2, 1 << 32, (1 << 64) - 1]
+HANDLES = [0, 1, 2, 3, 4, 1 << 32, STREAM_PER_THREAD, (1 << 64) - 1]
 
 
 class Stream:
     def __init__(self, device):
         self.device = device
-        self.clock = Counter()
-        self.last_task = None
+        self.last_launch, self.rest = frozenset(), frozenset()
+
+    @property
+    def work(self):
+        return self.rest | self.last_launch
 
 
 class Model:
-    """A clock says how many launches of each stream are known to have finished; `|` takes the maximum."""
+    """Each object holds the set of tasks that are known to have finished when it is reached."""
 
     def __init__(self):
         self.current_thread = 0
-        self.thread_clocks = defaultdict(Counter)
+        self.waited_for, self.channels = defaultdict(frozenset), defaultdict(frozenset)
         self.thread_devices = defaultdict(int)
-        self.streams, self.events, self.channels = {}, {}, defaultdict(Counter)
+        self.streams, self.events = {}, {}
         self.all_streams = []
         self.launches = {}
-        self.stream_edges = set()
 
-    def gain(self, clock):
-        self.thread_clocks[self.current_thread] |= clock
+    def gain(self, tasks):
+        self.waited_for[self.current_thread] |= tasks
+
+    def key(self, handle):
+        device = self.thread_devices[self.current_thread]
+        return {0: (device,), STREAM_PER_THREAD: (device, self.current_thread)}.get(handle, handle)
 
     def given_work(self, handle):
-        if handle not in self.streams:
+        if self.key(handle) not in self.streams:
             self.stream_create(handle)
-        self.streams[handle].clock |= self.thread_clocks[self.current_thread]
-        return self.streams[handle]
+        stream = self.streams[self.key(handle)]
+        stream.rest |= self.waited_for[self.current_thread]
+        return stream
 
     def thread(self, number):
         self.current_thread = number
@@ -48,44 +55,48 @@ class Model:
         self.thread_devices[self.current_thread] = device
 
     def stream_create(self, handle):
-        self.streams[handle] = Stream(self.thread_devices[self.current_thread])
-        self.all_streams.append(self.streams[handle])
+        self.all_streams.append(Stream(self.thread_devices[self.current_thread]))
+        self.streams[self.key(handle)] = self.all_streams[-1]
 
-    def stream_launch(self, handle, *task):
+    def stream_launch(self, handle, *task, is_early=False):
         stream = self.given_work(handle)
-        stream.clock[stream] += 1
-        self.launches[task] = stream, stream.clock.copy()
-        if stream.last_task and stream.last_task[0] == task[0]:
-            self.stream_edges.add((stream.last_task, task))
-        stream.last_task = task
+        self.launches[task] = stream.rest if is_early else stream.work
+        stream.last_launch, stream.rest = frozenset([task]), stream.work
+
+    def stream_launch_early(self, *arguments):
+        self.stream_launch(*arguments, is_early=True)
+
+    def host_task(self, *task):
+        self.launches[task] = self.waited_for[self.current_thread]
+        self.gain({task})
 
     def event_record(self, event, handle):
-        self.events[event] = self.given_work(handle).clock.copy()
+        self.events[event] = self.given_work(handle).work
 
     def stream_wait(self, handle, event):
         if event in self.events:
-            self.given_work(handle).clock |= self.events[event]
+            self.given_work(handle).rest |= self.events[event]
 
     def stream_sync(self, handle):
-        if handle in self.streams:
-            self.gain(self.streams[handle].clock)
+        if self.key(handle) in self.streams:
+            self.gain(self.streams[self.key(handle)].work)
 
     def event_sync(self, event):
-        self.gain(self.events.get(event, Counter()))
+        self.gain(self.events.get(event, frozenset()))
 
     def device_sync(self):
         for stream in self.all_streams:
             if stream.device == self.thread_devices[self.current_thread]:
-                self.gain(stream.clock)
+                self.gain(stream.work)
 
     def handoff_send(self, channel):
-        self.channels[channel] |= self.thread_clocks[self.current_thread]
+        self.channels[channel] |= self.waited_for[self.current_thread]
 
     def handoff_receive(self, channel):
         self.gain(self.channels[channel])
 
     def stream_retire(self, handle):
-        self.streams.pop(handle, None)
+        self.streams.pop(self.key(handle), None)
 
     def event_retire(self, event):
         self.events.pop(event, None)
@@ -97,8 +108,7 @@ class Model:
         return [(a, b) for a, b in combinations(self.launches, 2) if a[0] == b[0]]
 
     def orders(self, earlier, later):
-        stream, clock = self.launches[earlier]
-        return self.launches[later][1][stream] >= clock[stream]
+        return earlier in self.launches[later]
 
 
 def random_program(seed):
@@ -110,27 +120,47 @@ def random_program(seed):
     def handle():
         return chance.choice(handles)
 
-    def launch():
+    def task():
         nonlocal batch, instances
-        if chance.random() < 0.04:
+        if chance.random() < 0.02:
             batch, instances = batch + 1, count()
-        return handle(), batch, next(instances)
+        return batch, next(instances)
 
-    makers = {
-        "stream_launch": (8, launch),
-        "event_record": (5, lambda: (handle(), handle())),
-        "stream_wait": (6, lambda: (handle(), handle())),
-        "device_sync": (2, lambda: ()),
-        "thread": (5, lambda: (chance.randrange(THREADS),)),
-        "set_device": (2, lambda: (chance.choice([0, 1, -1]),)),
-        **dict.fromkeys(["stream_sync", "event_sync"], (3, lambda: (handle(),))),
-        **dict.fromkeys(["handoff_send", "handoff_receive"], (3, lambda: (chance.randrange(2),))),
-        **dict.fromkeys(["stream_create", "stream_retire", "event_retire", "handoff_retire"], (1, lambda: (handle(),))),
-    }
-    weights = [weight * chance.uniform(0.1, 1) for weight, _ in makers.values()]
-    commands = ["stream_launch", *chance.choices(list(makers), weights, k=chance.randint(5, 90))]
+    def one(command, *makers):
+        return lambda: [(command, *(make() for make in makers))]
+
+    def launch(stream):
+        return chance.choice(["stream_launch", "stream_launch", "stream_launch_early"]), stream, *task()
+
+    def create_anew():
+        stream = handle()
+        return [("stream_retire", stream), ("stream_create", stream)]
+
+    def all_wait_for_all():
+        calls = [("event_record", stream, stream) for stream in handles]
+        for stream in handles:
+            calls += [("stream_wait", stream, other) for other in handles if other != stream and chance.random() < 0.9]
+            calls.append(launch(stream))
+        return calls
+
+    steps = [
+        (8, lambda: [launch(handle())]),
+        (2, lambda: [("host_task", *task())]),
+        (5, one("event_record", handle, handle)),
+        (8, one("stream_wait", handle, handle)),
+        (0.5, all_wait_for_all),
+        (1, one("device_sync")),
+        (5, one("thread", lambda: chance.randrange(THREADS))),
+        (2, one("set_device", lambda: chance.choice([0, 1, -1]))),
+        (1, create_anew),
+        *((2, one(command, handle)) for command in ["stream_sync", "event_sync"]),
+        *((3, one(command, lambda: chance.randrange(2))) for command in ["handoff_send", "handoff_receive"]),
+        *((1, one(command, handle)) for command in ["stream_retire", "event_retire", "handoff_retire"]),
+    ]
+    weights = [weight * chance.uniform(0.1, 1) for weight, _ in steps]
     calls = [call for number in reversed(range(THREADS)) for call in (("thread", number), ("set_device", 0))]
-    calls += [(command, *makers[command][1]()) for command in commands]
+    for _, step in [steps[0], *chance.choices(steps, weights, k=chance.randint(5, 90))]:
+        calls += step()
     model = Model()
     for command, *arguments in calls:
         getattr(model, command)(*arguments)
@@ -174,7 +204,6 @@ class StreamPrograms(Case):
                 self.assertEqual(earlier in ancestors[later], model.orders(earlier, later), (earlier, later, calls))
                 self.assertNotIn(later, ancestors[earlier])
                 outcomes[model.orders(earlier, later)] += 1
-            self.assertEqual({(a, b) for kind, a, b in edges if kind == "stream"}, model.stream_edges)
             self.assertLessEqual(len(edges), 4 * len(calls))
         self.assertGreater(min(outcomes[True], outcomes[False]), 10000)
 

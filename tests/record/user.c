@@ -23,7 +23,7 @@ __attribute__((destructor)) static void at_exit(void)
 
 int main(void)
 {
-    depv_task writer = {0, 0, 0, 0}, reader = {0, 1, 0, 0};
+    depv_task writer = {0, 1, 0, 0}, reader = {0, 2, 0, 0};
     uint32_t cells[] = {4, 5};
     uint64_t stream = 7;
     int launches = 0;
@@ -34,6 +34,10 @@ int main(void)
     depv_stream_launch(stream, (launches++, writer));
     depv_device_sync();
     depv_stream_launch(stream + 1, reader);
+    depv_task host = depv_next_task(1);
+    depv_host_task(host);
+    uint64_t allocation = depv_allocate(host, 64, 128, "block", DEPV_HOLDS_DATA | DEPV_GUARDED);
+    depv_task_uses(host, allocation);
     /* Arguments are evaluated whether or not verify mode is on. */
     return launches == 1 ? depv_enabled() : 2;
 }

@@ -1,6 +1,6 @@
 /*
  * Times the recorder on the workload of ofstream_writer.cc, or on another call. Prints wall nanoseconds per row, with
- * depv_open() and depv_close() included.
+ * depv_open() and depv_close() included. With `off` for the directory, verify mode is off.
  */
 #include <depverify/depverify.h>
 #include <pthread.h>
@@ -53,11 +53,6 @@ static inline void cells(const struct worker *worker, uint32_t row)
 {
     for (uint32_t i = 0; i < worker->cell_count; i++)
         worker->cells[i] = row % 4096 + i;
-    depv_record_cells(task_of(row), access_of(row), slot_of(row), worker->cells, worker->cell_count);
-}
-
-static inline void off(const struct worker *worker, uint32_t row)
-{
     depv_record_cells(task_of(row), access_of(row), slot_of(row), worker->cells, worker->cell_count);
 }
 
@@ -138,6 +133,139 @@ static inline void handoff(uint32_t row)
     depv_handoff_send(0);
 }
 
+static inline void all_to_all(uint32_t row)
+{
+    uint32_t stream = row % STREAMS;
+    if (stream == 0)
+        for (uint32_t each = 0; each < STREAMS; each++)
+            depv_event_record(each, each);
+    for (uint32_t other = 0; other < STREAMS; other++)
+        if (other != stream)
+            depv_stream_wait(stream, other);
+    launch(row);
+}
+
+static inline void next_task(uint32_t row)
+{
+    depv_next_task((int32_t)row);
+}
+
+static inline void host_task(uint32_t row)
+{
+    depv_host_task(launched_task_of(row));
+}
+
+static inline void early_launch(uint32_t row)
+{
+    if (row / STREAMS % 2)
+        depv_stream_launch_early(row % STREAMS, launched_task_of(row));
+    else
+        launch(row);
+}
+
+static inline void name_stream(uint32_t row)
+{
+    depv_name_stream(row % STREAMS, row / STREAMS % 2 ? "compute" : "copies");
+}
+
+static inline void some_range(uint32_t row)
+{
+    depv_record_range(task_of(row), DEPV_WRITE_SOME, buffer_of(row), buffer_of(row) + BUFFER_BYTES);
+}
+
+static inline void tensor(uint32_t row)
+{
+    static const uint64_t shape[] = {4, 32, 16};
+    static const int64_t strides[] = {1024, 1, 64};
+    depv_record_tensor(task_of(row), access_of(row), buffer_of(row), 4, 3, shape, strides);
+}
+
+/* Each round is one of the two calls. */
+static inline void allocate_or_free(uint32_t row)
+{
+    uint64_t begin = buffer_of(row / 2 + row % 2 * NAMED_RANGES / 2);
+    if (row % 2)
+        depv_free(task_of(row), begin);
+    else
+        depv_allocate(task_of(row), begin, begin + BUFFER_BYTES, "activations", 0);
+}
+
+static inline void uses(uint32_t row)
+{
+    static _Thread_local uint64_t allocation;
+    if (!allocation)
+        allocation = depv_allocate(task_of(row), BUFFER_ADDRESS, BUFFER_ADDRESS + BUFFER_BYTES, "activations", 0);
+    depv_task_uses(task_of(row), allocation);
+}
+
+static inline void signal_add(uint32_t row)
+{
+    depv_signal_add(task_of(row), buffer_of(row), 1);
+}
+
+static inline void signal_raise(uint32_t row)
+{
+    depv_signal_raise(task_of(row), buffer_of(row), row);
+}
+
+static inline void signal_wait(uint32_t row)
+{
+    depv_signal_wait(task_of(row), buffer_of(row), row);
+}
+
+static inline void flag(uint32_t row)
+{
+    if (row % 2)
+        depv_flag_take(task_of(row), buffer_of(row / 2));
+    else
+        depv_flag_set(task_of(row), buffer_of(row / 2));
+}
+
+static inline void rendezvous(uint32_t row)
+{
+    depv_rendezvous(task_of(row), row / STREAMS, STREAMS);
+}
+
+static inline void holds(uint32_t row)
+{
+    depv_task_holds(task_of(row), buffer_of(row));
+}
+
+static inline void gap(uint32_t row)
+{
+    depv_record_gap(row % 2 ? DEPV_GAP_ORDER : DEPV_GAP_ACCESSES, "a library's kernels were not seen");
+}
+
+static inline void share(uint32_t row)
+{
+    if (row % 2)
+        depv_share_signal(row, buffer_of(row));
+    else
+        depv_share_range(row, buffer_of(row), buffer_of(row) + BUFFER_BYTES);
+}
+
+static const depv_doubt doubt = {"only a callback orders them", "wait for the first command's event"};
+
+static inline void uncertain_edge(uint32_t row)
+{
+    depv_record_uncertain_edge(task_of(row - row % 64), task_of(row), &doubt);
+}
+
+static inline void uncertain_range(uint32_t row)
+{
+    depv_record_uncertain_range(task_of(row), access_of(row), buffer_of(row), buffer_of(row) + BUFFER_BYTES, &doubt);
+}
+
+static inline void operand(uint32_t row)
+{
+    depv_name_operand(task_of(row), access_of(row), buffer_of(row), buffer_of(row) + BUFFER_BYTES, "argument 2 (out)");
+}
+
+static inline void frame(uint32_t row)
+{
+    depv_locate_task(task_of(row), 0, "/usr/lib/x86_64-linux-gnu/libclblast.so.1", row);
+}
+
 static inline void table(uint32_t row)
 {
     static const char *const columns[] = {"row", "name", "address"};
@@ -150,9 +278,12 @@ static inline void table(uint32_t row)
 
 /* clang-format off */
 #define MODES(X) \
-    X(cells, &worker, row) X(off, &worker, row) X(region, &worker, row) X(edge, row) X(range, row) X(named_range, row) \
+    X(cells, &worker, row) X(region, &worker, row) X(edge, row) X(range, row) X(named_range, row) \
     X(strided, row) X(view, row) X(label, row) X(allocation, row) X(launch, row) X(event, row) X(stream_sync, row) \
-    X(device_sync, row) X(handoff, row) X(table, row)
+    X(device_sync, row) X(handoff, row) X(all_to_all, row) X(table, row) X(next_task, row) X(host_task, row) \
+    X(early_launch, row) X(name_stream, row) X(some_range, row) X(tensor, row) X(allocate_or_free, row) X(uses, row) \
+    X(signal_add, row) X(signal_raise, row) X(signal_wait, row) X(flag, row) X(rendezvous, row) X(holds, row) \
+    X(gap, row) X(share, row) X(uncertain_edge, row) X(uncertain_range, row) X(operand, row) X(frame, row)
 /* clang-format on */
 
 /* A loop per mode, since a call through a pointer would cost more than the off state does. */
@@ -216,7 +347,7 @@ int main(int argc, char **argv)
         return usage(argv[0]);
 
     double start = now_in_nanoseconds();
-    int error = mode->loop == loop_off ? depv_close() : depv_open(argv[1]);
+    int error = !strcmp(argv[1], "off") ? depv_close() : depv_open(argv[1]);
     if (!error) {
         run_workers(mode, rows, threads, (uint32_t)strtoul(argv[4], NULL, 10));
         error = depv_close();
