@@ -140,8 +140,7 @@ depv_coverage depv_result_coverage(const depv_result *result);
 /* Remarks that leave the verdict alone, such as a suppression that matched nothing. NULL past the last. */
 const char *depv_result_note(const depv_result *result, size_t index);
 
-/* Findings are in an order that depends on nothing but what the trace says. Past 10,000 only some of each fault are
- * listed, and the coverage counts them all. */
+/* Findings are in an order that depends on nothing but what the trace says. */
 size_t depv_result_count(const depv_result *result);
 /* Valid until the next call on this result. NULL past the last, or if memory has run out. */
 const depv_finding *depv_result_finding(depv_result *result, size_t index);

@@ -241,9 +241,6 @@ static struct finding *search_behind_suppressed(struct driver *driver)
     struct finding *suppressed = weigh_findings(driver, search.findings);
     arrfree(suppressed);
     driver->outcome.was_sampled = search.was_sampled;
-    if (search.was_sampled && !arrlenu(search.findings))
-        add_incomplete_warning(&driver->outcome, "so many hazards are suppressed that not all others were looked for",
-                               "some may be hidden behind them; mend the commonest fault and check again");
     return search.findings;
 }
 
@@ -255,7 +252,24 @@ static uint64_t count_suppressed(const struct trace *trace, struct finding *supp
     return count;
 }
 
-static void settle_findings(struct driver *driver, struct finding *hazards)
+/* Each round takes the faults found so far as suppressed. */
+static void add_hidden_faults(struct driver *driver, struct finding **hazards)
+{
+    enum { MOST_ROUNDS = 100 };
+    struct outcome *outcome = &driver->outcome;
+    bool was_sampled = outcome->was_sampled;
+    size_t known = 0;
+    for (unsigned round = 0; known < arrlenu(*hazards) && round < MOST_ROUNDS; round++) {
+        while (known < arrlenu(*hazards))
+            suppress_fault_of(&driver->suppressions, outcome->trace, &(*hazards)[known++]);
+        struct finding *hidden = search_behind_suppressed(driver);
+        arrappend(*hazards, hidden, arrlenu(hidden));
+        arrfree(hidden);
+    }
+    outcome->was_sampled |= was_sampled || known < arrlenu(*hazards);
+}
+
+static void settle_findings(struct driver *driver, struct finding *hazards, struct check_mode mode)
 {
     struct outcome *outcome = &driver->outcome;
     struct trace *trace = outcome->trace;
@@ -266,38 +280,50 @@ static void settle_findings(struct driver *driver, struct finding *hazards)
     suppressed = weigh_findings(driver, hazards);
     if (suppressed) {
         outcome->coverage.suppressed += count_suppressed(trace, suppressed);
+        bool were_all_suppressed = !arrlenu(hazards);
         arrfree(hazards);
         hazards = search_behind_suppressed(driver);
+        if (outcome->was_sampled && !arrlenu(hazards))
+            add_incomplete_warning(outcome, "so many hazards are suppressed that not all others were looked for",
+                                   "some may be hidden behind them; mend the commonest fault and check again");
+        if (were_all_suppressed && arrlenu(hazards))
+            arrput(outcome->notes, "these hazards were hidden behind suppressed ones; a report that is to serve as a "
+                                   "baseline lists them too if it is made with --exhaustive");
     }
-    arrappend(outcome->findings, hazards, arrlenu(hazards));
-    arrfree(hazards);
+    if (mode.is_exhaustive)
+        add_hidden_faults(driver, &hazards);
+    if (hazards) {
+        arrappend(hazards, outcome->findings, arrlenu(outcome->findings));
+        arrfree(outcome->findings);
+        outcome->findings = hazards;
+    }
 
     merge_findings(trace, outcome->findings);
     FOR_EACH (finding, outcome->findings)
         ++*(finding->is_warning ? &outcome->coverage.warnings : &outcome->coverage.errors);
     outcome->groups = group_findings(trace, outcome->findings);
-    thin_flood(trace, outcome->findings, &outcome->groups);
+    if (mode.thins_floods && !mode.is_exhaustive)
+        thin_flood(trace, outcome->findings, &outcome->groups);
 }
 
-struct outcome check_run(const struct subject *subject, size_t runs_left_out, const depv_check_options *options,
-                         bool keeps_edges)
+struct outcome check_run(const struct subject *subject, const depv_check_options *options, struct check_mode mode)
 {
     struct driver *driver = NEW_ZEROED(struct driver, 1);
     struct outcome *outcome = &driver->outcome;
     driver->declarations = read_declarations(options);
     driver->suppressions = read_suppressions(options->suppress);
     struct trace *trace = outcome->trace = load_subject(subject, options);
-    if (runs_left_out)
+    if (mode.runs_left_out)
         arrput(trace->flaws,
                flaw_saying(DEPV_RULE_INCOMPLETE_TRACE, NO_BATCH,
-                           mem_printf("this run has %zu more inside it, which were not checked", runs_left_out),
+                           mem_printf("this run has %zu more inside it, which were not checked", mode.runs_left_out),
                            "check each by its own path, or all of them with the command"));
 
     plan_stretches(trace, &driver->declarations, &outcome->notes);
     state_notions(trace, &driver->declarations);
-    struct finding *hazards = apply_rules(driver, keeps_edges || driver->suppressions);
+    struct finding *hazards = apply_rules(driver, mode.keeps_edges || mode.is_exhaustive || driver->suppressions);
     if (arrlenu(hazards) || arrlenu(outcome->findings))
-        settle_findings(driver, hazards);
+        settle_findings(driver, hazards, mode);
     arrappend(outcome->notes, trace->notes, arrlenu(trace->notes));
     note_unused_atomics(&driver->declarations, &outcome->notes);
     note_unused_suppressions(driver->suppressions, &outcome->notes);

@@ -17,10 +17,16 @@ struct outcome {
     bool took_batches_in_turn; /* although the trace cannot show it */
 };
 
-/* Fails on unusable input or options. The trace's names are loaded if there are findings. Its edges, which
- * are much of its memory, may be gone afterwards unless they are asked for. */
-struct outcome check_run(const struct subject *subject, size_t runs_left_out, const depv_check_options *options,
-                         bool keeps_edges);
+struct check_mode {
+    bool keeps_edges;  /* they are much of the trace's memory, so otherwise they may be gone afterwards */
+    bool thins_floods; /* see faults.h */
+    /* Also find the hazards that the fixes of others would mend, if they are other faults, as a baseline needs. */
+    bool is_exhaustive;
+    size_t runs_left_out; /* inside the subject's folder */
+};
+
+/* Fails on unusable input or options. The trace's names are loaded if there are findings. */
+struct outcome check_run(const struct subject *subject, const depv_check_options *options, struct check_mode mode);
 
 /* Gives a finding about memory the slot and the cells that its source knows it by. Needs prepare_naming. */
 void name_slot(const struct trace *trace, struct finding *finding);

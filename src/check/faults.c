@@ -4,59 +4,94 @@
 #include "check/site.h"
 #include "trace/names.h"
 
-/* What decides a finding's group. Its texts are shared, so most findings are placed without reading them. */
-struct traits {
-    int64_t rule_and_doubt, slot;
-    const char *tensor, *function;
-    const struct flaw *flaw; /* if it has no task */
-    struct identity first, second;
+/* One side of a finding, as numbers of texts, counted from 1. */
+struct side {
+    uint32_t site : 31;
+    uint32_t goes_by_operation : 1; /* its site is a whole function */
+    uint32_t tensor;                /* 0 if it has no name */
+};
+
+struct group_key {
+    uint32_t rule_and_doubt, subject;
+    int32_t slot;
+    uint32_t sites[2], operations[2];
 };
 
 struct grouping {
-    struct numbering by_traits, by_text;
-    uint32_t *groups; /* by the traits' number */
+    const struct trace *trace;
+    struct numbering texts, keys;
+    struct side *sides[2]; /* by row of memory and of cells: in a flood, each access is in many findings */
+    struct identity latest;
+    uint32_t latest_site;
     char *text;
 };
 
-static struct traits traits_of(const struct trace *trace, const struct finding *finding)
+static uint32_t number_text(struct grouping *grouping, const char *text)
 {
-    struct topic topic = finding_topic(trace, finding);
-    struct traits traits = {finding->rule << 16 | finding->doubt << 8 | finding->needs_barrier,
-                            finding->slot,
-                            topic.tensor,
-                            topic.function,
-                            second_task(finding) == NO_TASK ? finding->flaw : NULL,
-                            identify(trace, topic.first),
-                            identify(trace, topic.second)};
-    /* A loop that stays within one instance numbers its rounds by operation. */
-    if (topic.first.task == NO_TASK || finding->needs_barrier ||
-        task_func_idx(trace, topic.first.task) == task_func_idx(trace, topic.second.task))
-        traits.first.op_idx = traits.second.op_idx = 0;
-    return traits;
+    return text && *text ? 1 + number_of(&grouping->texts, text, strlen(text)) : 0;
 }
 
-static void write_traits(char **text, const struct traits *traits)
+static struct side name_side(struct grouping *grouping, struct party party)
 {
-    text_reset(text);
-    text_printf(text, "%lld %lld %s\n%s\n", (long long)traits->rule_and_doubt, (long long)traits->slot, traits->tensor,
-                traits->function ? traits->function : "");
-    if (traits->flaw && traits->flaw->kind->word)
-        text_printf(text, "%p", (const void *)traits->flaw);
-    else if (traits->flaw)
-        text_add(text, traits->flaw->kind->headline);
-    add_common_site(text, &traits->first);
-    text_add(text, "\n");
-    add_common_site(text, &traits->second);
-}
-
-static uint32_t group_of(struct grouping *grouping, const struct traits *traits)
-{
-    uint32_t number = number_of(&grouping->by_traits, traits, sizeof *traits);
-    if (number == arrlenu(grouping->groups)) {
-        write_traits(&grouping->text, traits);
-        arrput(grouping->groups, number_of(&grouping->by_text, grouping->text, arrlenu(grouping->text)));
+    struct identity identity = identify(grouping->trace, party);
+    identity.op_idx = 0;
+    if (!grouping->latest_site || memcmp(&identity, &grouping->latest, sizeof identity) != 0) {
+        text_reset(&grouping->text);
+        add_common_site(&grouping->text, &identity);
+        grouping->latest = identity;
+        grouping->latest_site = number_text(grouping, grouping->text);
     }
-    return grouping->groups[number];
+    return (struct side){grouping->latest_site, !has_own_name(&identity),
+                         number_text(grouping, tensor_of(grouping->trace, party))};
+}
+
+static struct side side_of(struct grouping *grouping, struct party party)
+{
+    if (!party.access)
+        return party.task == NO_TASK ? (struct side){0} : name_side(grouping, party);
+    const struct table *table = party.access->is_cell ? &grouping->trace->cells : &grouping->trace->memory;
+    struct side **sides = &grouping->sides[party.access->is_cell];
+    if (!*sides)
+        *sides = NEW_ZEROED(struct side, table->row_count);
+    struct side *side = &(*sides)[party.access - (const struct access *)table_rows(table, 0)];
+    if (!side->site)
+        *side = name_side(grouping, party);
+    return *side;
+}
+
+/* A flaw without a task is a fault of its own, unless it has fixed words, as the same one on every rank has. */
+static uint32_t subject_of_flaw(struct grouping *grouping, const struct finding *finding, const struct topic *topic)
+{
+    const struct flaw *flaw = finding->flaw;
+    if (second_task(finding) != NO_TASK)
+        return number_text(grouping, topic->tensor);
+    text_reset(&grouping->text);
+    text_printf(&grouping->text, "%p %s", flaw->kind->word ? (const void *)flaw : NULL,
+                flaw->kind->headline ? flaw->kind->headline : "");
+    return number_text(grouping, grouping->text);
+}
+
+static uint32_t group_of(struct grouping *grouping, const struct finding *finding)
+{
+    const struct trace *trace = grouping->trace;
+    struct topic topic = {{finding->first_batch, first_task(finding), finding->first_access},
+                          {finding->batch, second_task(finding), finding->second_access}};
+    if (finding_flaw(finding))
+        topic = finding_topic(trace, finding);
+    struct side first = side_of(grouping, topic.first), second = side_of(grouping, topic.second);
+    struct group_key key = {(uint32_t)(finding->rule << 16 | finding->doubt << 8 | finding->needs_barrier),
+                            finding_flaw(finding) ? subject_of_flaw(grouping, finding, &topic)
+                            : first.tensor        ? first.tensor
+                                                  : second.tensor,
+                            finding->slot,
+                            {first.site, second.site}};
+    /* A loop that stays within one instance numbers its rounds by operation. */
+    if (first.site && second.site && !finding->needs_barrier &&
+        task_func_idx(trace, topic.first.task) != task_func_idx(trace, topic.second.task)) {
+        key.operations[0] = first.goes_by_operation ? (uint32_t)task_op_idx(trace, topic.first.task) : 0;
+        key.operations[1] = second.goes_by_operation ? (uint32_t)task_op_idx(trace, topic.second.task) : 0;
+    }
+    return number_of(&grouping->keys, &key, sizeof key);
 }
 
 static void add_group(struct groups *groups, size_t first, size_t size, uint32_t rank_count)
@@ -69,11 +104,10 @@ static void add_group(struct groups *groups, size_t first, size_t size, uint32_t
 struct groups group_findings(const struct trace *trace, const struct finding *findings)
 {
     struct groups groups = {NEW_ARRAY(uint32_t, arrlenu(findings)), NULL, NULL, NULL, 0};
-    struct grouping grouping = {0};
+    struct grouping grouping = {trace};
     uint32_t *latest_ranks = NULL; /* by group; findings come rank by rank */
     for (size_t i = 0; i < arrlenu(findings); i++) {
-        struct traits traits = traits_of(trace, &findings[i]);
-        uint32_t group = groups.of_finding[i] = group_of(&grouping, &traits);
+        uint32_t group = groups.of_finding[i] = group_of(&grouping, &findings[i]);
         uint32_t rank = findings[i].batch == NO_BATCH ? 0 : trace->batches[findings[i].batch].rank;
         if (group == arrlenu(groups.sizes)) {
             add_group(&groups, i, 0, 1);
@@ -83,9 +117,10 @@ struct groups group_findings(const struct trace *trace, const struct finding *fi
         groups.rank_counts[group] += rank != latest_ranks[group];
         latest_ranks[group] = rank;
     }
-    numbering_free(&grouping.by_traits);
-    numbering_free(&grouping.by_text);
-    arrfree(grouping.groups);
+    numbering_free(&grouping.texts);
+    numbering_free(&grouping.keys);
+    mem_free(grouping.sides[0]);
+    mem_free(grouping.sides[1]);
     arrfree(latest_ranks);
     return groups;
 }

@@ -23,11 +23,6 @@ static void add_without_numbers(char **text, const char *label)
     }
 }
 
-static bool has_own_name(const struct identity *identity)
-{
-    return identity->label || identity->operator_name || identity->source.file;
-}
-
 static void start_part(char **text, size_t start)
 {
     text_add(text, arrlenu(*text) > start ? " " : "");

@@ -5,6 +5,12 @@
 
 #include "check/finding.h"
 
+/* Without one, a task's site is its function and its operation's index. */
+static inline bool has_own_name(const struct identity *identity)
+{
+    return identity->label || identity->operator_name || identity->source.file;
+}
+
 /* Adds the site that the repetitions of a fault have in common. */
 void add_common_site(char **text, const struct identity *identity);
 /* Adds the site by which a report's row is matched: the same, but with the argument, and with the numbers or the id of

@@ -38,7 +38,7 @@ struct suppressions {
     struct suppression *rows;
     bool *was_used;
     uint32_t *patterns; /* the rows without sites */
-    struct numbering texts, faults;
+    struct numbering row_texts, texts, faults;
     uint32_t **rows_of_fault;
     bool matches_any_site; /* so an access may take part in a suppressed hazard although no row has its site */
 
@@ -80,16 +80,36 @@ static void index_fault(struct suppressions *all, uint32_t place)
 }
 
 /* A pasted report repeats a row for each instance of a fault. */
-static bool is_repeated(struct numbering *seen, char **text, const struct suppression *row)
+static bool is_repeated(struct suppressions *all, const struct suppression *row)
 {
+    char **text = &all->text;
     const char *fields[] = {row->tensor, row->function, row->first_site, row->second_site};
     text_reset(text);
     text_printf(text, "%u %d %d", row->rules, row->slot, row->is_pasted);
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         text_add_bytes(text, fields[i] ? fields[i] : "*", fields[i] ? strlen(fields[i]) + 1 : sizeof "*");
-    bool was_seen = find_number(seen, *text, arrlenu(*text)) != NO_NUMBER;
-    number_of(seen, *text, arrlenu(*text));
-    return was_seen;
+    return number_of(&all->row_texts, *text, arrlenu(*text)) < arrlenu(all->rows);
+}
+
+static void add_row(struct suppressions *all, const struct suppression *row)
+{
+    if (is_repeated(all, row))
+        return;
+    uint32_t place = (uint32_t)arrlenu(all->rows);
+    arrput(all->rows, *row);
+    arrput(all->was_used, !row->path);
+    if (row->has_sites)
+        index_fault(all, place);
+    else
+        arrput(all->patterns, place);
+    all->matches_any_site |= (row->rules & HAZARD_RULES) && !(row->first_site && row->second_site);
+}
+
+static struct suppressions *new_suppressions(void)
+{
+    struct suppressions *all = NEW_ARRAY(struct suppressions, 1);
+    *all = (struct suppressions){.lock = PTHREAD_MUTEX_INITIALIZER};
+    return all;
 }
 
 struct suppressions *read_suppressions(const char *const *paths)
@@ -97,25 +117,32 @@ struct suppressions *read_suppressions(const char *const *paths)
     struct suppression *rows = NULL;
     for (; paths && *paths; paths++)
         read_suppression_file(*paths, &rows);
-    if (!rows)
-        return NULL;
-    struct suppressions *all = NEW_ARRAY(struct suppressions, 1);
-    *all = (struct suppressions){.was_used = NEW_ZEROED(bool, arrlenu(rows)), .lock = PTHREAD_MUTEX_INITIALIZER};
-    struct numbering seen = {0};
-    FOR_EACH (row, rows) {
-        if (is_repeated(&seen, &all->text, row))
-            continue;
-        uint32_t place = (uint32_t)arrlenu(all->rows);
-        arrput(all->rows, *row);
-        if (row->has_sites)
-            index_fault(all, place);
-        else
-            arrput(all->patterns, place);
-        all->matches_any_site |= (row->rules & HAZARD_RULES) && !(row->first_site && row->second_site);
-    }
-    numbering_free(&seen);
+    struct suppressions *all = rows ? new_suppressions() : NULL;
+    FOR_EACH (row, rows)
+        add_row(all, row);
     arrfree(rows);
     return all;
+}
+
+void suppress_fault_of(struct suppressions **suppressions, const struct trace *trace, const struct finding *hazard)
+{
+    struct topic topic = finding_topic(trace, hazard);
+    struct identity first = identify(trace, topic.first), second = identify(trace, topic.second);
+    char *texts[3] = {0};
+    text_add(&texts[0], topic.tensor);
+    add_site(&texts[1], trace, topic.first, &first);
+    add_site(&texts[2], trace, topic.second, &second);
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        restore_bytes(texts[i]);
+    if (!*suppressions)
+        *suppressions = new_suppressions();
+    add_row(*suppressions, &(struct suppression){.rules = 1U << hazard->rule,
+                                                 .slot = hazard->slot,
+                                                 .tensor = texts[0],
+                                                 .first_site = texts[1],
+                                                 .second_site = texts[2],
+                                                 .is_pasted = true,
+                                                 .has_sites = true});
 }
 
 static bool text_matches(const struct suppression *row, const char *pattern, const char *text)

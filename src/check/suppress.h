@@ -7,6 +7,9 @@
 /* From a list of files that ends with NULL. Fails if one is unusable, and returns NULL if they have no rows. */
 struct suppressions *read_suppressions(const char *const *paths);
 
+/* Adds what a hazard's row of the report would, if it were pasted. */
+void suppress_fault_of(struct suppressions **suppressions, const struct trace *trace, const struct finding *hazard);
+
 /* These two need the trace's names, and may be called on several threads at once. */
 bool is_suppressed(struct suppressions *suppressions, const struct trace *trace, const struct finding *finding);
 /* 0 if no suppression can match a hazard of this access. Two accesses have the same number otherwise only if one can

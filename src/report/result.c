@@ -12,7 +12,7 @@ struct call {
     const struct subject *subject; /* in place of the path */
     const depv_check_options *options;
     size_t index;
-    bool keeps_edges;
+    struct check_mode mode;
 };
 
 static void add_counts(char **text, const depv_coverage *coverage)
@@ -62,10 +62,10 @@ static void run_check(void *context)
 {
     const struct call *call = context;
     depv_result *result = call->result;
-    size_t others = 0;
+    struct check_mode mode = call->mode;
     result->run = mem_printf("%s", call->subject ? call->subject->name : call->path ? call->path : "");
-    struct subject subject = call->subject ? *call->subject : only_subject(result->run, &others);
-    struct outcome outcome = check_run(&subject, others, call->options, call->keeps_edges);
+    struct subject subject = call->subject ? *call->subject : only_subject(result->run, &mode.runs_left_out);
+    struct outcome outcome = check_run(&subject, call->options, mode);
     result->summary = summarize(&outcome);
     result->name = outcome.trace->job ? outcome.trace->job : kernel_of(outcome.trace, NO_BATCH);
     result->outcome = outcome;
@@ -93,9 +93,10 @@ static depv_result *make_result(struct call call)
     return result;
 }
 
-depv_result *check_for_report(const struct subject *subject, const depv_check_options *options, bool keeps_edges)
+depv_result *check_for_report(const struct subject *subject, const depv_check_options *options, struct check_mode mode)
 {
-    return make_result((struct call){.subject = subject, .options = options, .keeps_edges = keeps_edges});
+    mode.thins_floods = true;
+    return make_result((struct call){.subject = subject, .options = options, .mode = mode});
 }
 
 depv_result *depv_check(const char *path, const depv_check_options *options)

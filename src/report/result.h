@@ -13,8 +13,8 @@ struct depv_result {
     struct describer describer;
 };
 
-/* depv_check for a run or a job, with the trace's edges kept if a report is to draw them. */
-depv_result *check_for_report(const struct subject *subject, const depv_check_options *options, bool keeps_edges);
+/* depv_check for a run or a job, with floods thinned. */
+depv_result *check_for_report(const struct subject *subject, const depv_check_options *options, struct check_mode mode);
 
 /* 2 is worse than 1, which is worse than 3, which is worse than 0. */
 depv_verdict worse_verdict(depv_verdict a, depv_verdict b);

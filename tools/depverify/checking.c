@@ -27,6 +27,8 @@ void take_checking_option(struct checking *checking, const struct command *comma
         want_report(checking, &junit_report);
     else if (option == OPTION_SHOW)
         checking->most_faults = parse_number(command, "--show", optarg, UINT32_MAX);
+    else if (option == OPTION_EXHAUSTIVE)
+        checking->is_exhaustive = true;
     else if (option == OPTION_ATOMIC)
         arrput(checking->atomic, optarg);
     else if (option == OPTION_PARALLEL_BATCHES)

@@ -11,6 +11,7 @@ enum {
     OPTION_JSON,
     OPTION_JUNIT,
     OPTION_SHOW,
+    OPTION_EXHAUSTIVE,
     OPTION_ATOMIC,
     OPTION_PARALLEL_BATCHES,
     OPTION_SUPPRESS,
@@ -41,6 +42,7 @@ enum {
     {"html", required_argument, NULL, OPTION_HTML}, \
     {"json", required_argument, NULL, OPTION_JSON}, \
     {"junit", required_argument, NULL, OPTION_JUNIT}, \
+    {"exhaustive", no_argument, NULL, OPTION_EXHAUSTIVE}, \
     {"show", required_argument, NULL, OPTION_SHOW}
 #define REPORT_OPTIONS_HELP \
     "      --report FILE         write the CSV report here, and not to\n" \
@@ -49,6 +51,8 @@ enum {
     "      --json FILE           also write every finding as JSON\n" \
     "      --junit FILE          also write JUnit XML, for a CI server\n" \
     "                            (for any one report, FILE may be - for stdout)\n" \
+    "      --exhaustive          make a report that is a whole baseline: list all of\n" \
+    "                            a flood, and faults that others' fixes would mend\n" \
     "      --show N              print at most N faults a run (default 20; 0 for all)\n"
 /* clang-format on */
 
@@ -61,6 +65,7 @@ struct checking {
     const char **atomic, **parallel_batches, **suppress;
     unsigned jobs;
     size_t most_faults;
+    bool is_exhaustive;
     struct wanted_report *reports;
 };
 

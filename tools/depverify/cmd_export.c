@@ -134,7 +134,7 @@ static int export(int argc, char **argv)
     depv_check_options check_options = library_options(&checking);
 
     progress_show();
-    if (!(exporting.result = check_for_report(&subject, &check_options, true)))
+    if (!(exporting.result = check_for_report(&subject, &check_options, (struct check_mode){.keeps_edges = true})))
         fail(OUT_OF_MEMORY);
     const char *failure = scope_try(exporting.result->scope, export_result, &exporting);
     failure = failure ? mem_printf("%s", failure) : NULL;

@@ -144,7 +144,9 @@ static void check_one(struct session *session, size_t index)
 {
     progress_show();
     depv_result *result = session->result =
-        check_for_report(&session->plan.subjects[index], &session->options, wants(session, &html_report));
+        check_for_report(&session->plan.subjects[index], &session->options,
+                         (struct check_mode){.keeps_edges = wants(session, &html_report),
+                                             .is_exhaustive = session->checking->is_exhaustive});
     if (!result)
         fail(OUT_OF_MEMORY);
     struct turn turn = {session, session->default_reports ? session->default_reports[index] : NULL};
