@@ -155,13 +155,14 @@ void thin_flood(const struct trace *trace, struct finding *findings, struct grou
     uint8_t *shares =
         deal_room(findings, groups, GREATER(LEAST_LISTED, (trace->access_rows + trace->edge_rows) / ROWS_PER_LISTED));
     uint32_t *numbers = NEW_ARRAY(uint32_t, arrlenu(groups->sizes));
+    size_t *seen = NEW_ZEROED(size_t, arrlenu(groups->sizes));
     struct groups listed = {groups->of_finding, NULL, NULL, NULL, 0};
     size_t kept = 0;
     for (size_t i = 0; i < arrlenu(findings); i++) {
         uint32_t group = groups->of_finding[i];
-        if (!shares[group])
+        /* A fault's share is spread evenly, so that it shows all the streams and ranks that need mending. */
+        if (!shares[group] || seen[group]++ * shares[group] % groups->sizes[group] >= shares[group])
             continue;
-        shares[group]--;
         if (i == groups->firsts[group]) {
             numbers[group] = (uint32_t)arrlenu(listed.sizes);
             add_group(&listed, kept, groups->sizes[group], groups->rank_counts[group]);

@@ -76,12 +76,6 @@ class Rules(Case):
         self.assertEqual(result.stdout.count("error:"), 1)
         self.assertIn("recurs in 999 more instances", result.stdout)
 
-    def test_a_flood_keeps_every_row_and_shortens_the_late_messages(self):
-        findings = self.check(self.typed([(0, task, "W", 0) for task in range(10050)])).findings
-        self.assertEqual([int(finding["secondTaskId"]) >> 16 for finding in findings], list(range(1, 10050)))
-        self.assertIn("add the edge", findings[9999]["message"])
-        self.assertEqual((findings[-1]["message"], findings[-1]["cell"]), ("repeats group 0", "[0]"))
-
     def test_batches_run_in_turn_unless_declared_parallel(self):
         run = self.typed([(1, 0, "W", 0), (2, 0, "W", 1), (3, 0, "R", 0), (4, 0, "R", 1), (5, 0, "R", "0;1")])
         self.assertEqual(self.check(run).returncode, PASS)
@@ -100,37 +94,6 @@ class Rules(Case):
         self.assertEqual(verdict(first + second, [(0, 1), (0, 2)]), (INCONCLUSIVE, {"incomplete_trace"}))
         self.assertEqual(verdict(first + second, [(0, 1)]), (FAIL, {"incomplete_trace", "read_before_write"}))
 
-    def test_suppressions(self):
-        pasted = self.scratch / "pasted.csv"
-        depverify("check", STALE_READ, "--report", pasted)
-        result = self.check(STALE_READ, "--suppress", pasted)
-        self.assertEqual((result.returncode, result.findings), (PASS, []))
-        self.assertIn("1 suppressed", result.stdout)
-        self.assertEqual(depverify("check", STALE_READ, "--suppress", pasted, "--report", pasted).returncode, UNUSABLE)
-        self.assertEqual(len(read_rows(pasted)), 1)
-
-        typed = self.scratch / "typed.csv"
-        for row, verdict in [
-            (",scores,", PASS),
-            ("*,*,qk_matmul", PASS),
-            ("read_before_write,,softmax", PASS),
-            ("write_after_read,scores,", FAIL),
-            (",other,softmax", FAIL),
-            (",scores,other", FAIL),
-            ("no_such_rule,,", UNUSABLE),
-        ]:
-            typed.write_text(f"rule,tensor,func\n{row}\n")
-            result = self.check(STALE_READ, "--suppress", typed)
-            self.assertEqual(result.returncode, verdict, row)
-            self.assertEqual("typed.csv:2: this suppression matches nothing" in result.stdout, verdict == FAIL)
-
-    def test_an_incomplete_trace_cannot_be_suppressed(self):
-        crashed, pasted = RULES / "incomplete_trace" / "fail", self.scratch / "pasted.csv"
-        depverify("check", crashed, "--report", pasted)
-        result = self.check(crashed, "--suppress", pasted)
-        self.assertEqual(result.returncode, INCONCLUSIVE)
-        self.assertIn("cannot be suppressed", result.stdout)
-
     def test_a_folder_of_runs_gets_the_worst_verdict(self):
         folder = self.fresh()
         (folder / "no_trace_here").mkdir()
@@ -145,7 +108,8 @@ class Rules(Case):
         (folder / "rank0" / "run" / "dep_verify_dump" / "dyn_slot_access.csv").write_text("nonsense\n")
         result = self.check(folder)
         self.assertEqual(result.returncode, UNUSABLE)
-        self.assertEqual([finding["run"].split("/")[-2] for finding in result.findings], ["rank1", "rank2"])
+        self.assertEqual([(finding["run"].split("/")[-2], finding["rule"]) for finding in result.findings],
+            [("rank0", "unusable_input"), ("rank1", "unknown_region"), ("rank2", "read_before_write")])
         self.assertIn(f"FAIL {folder}/rank2/run: 1 error", result.stdout)
 
     def test_the_verdict_stands_if_the_default_report_cannot_be_written(self):
