@@ -33,8 +33,10 @@ function(add_python_test name)
 endfunction()
 
 # add_fuzz_target(NAME LIBRARY...) builds NAME.c and replays tests/corpus/NAME as a test.
+add_custom_target(fuzz_targets)
 function(add_fuzz_target name)
   add_executable(${name} ${name}.c)
+  add_dependencies(fuzz_targets ${name})
   target_link_libraries(${name} PRIVATE test_support ${ARGN})
   if(DEPVERIFY_FUZZ)
     target_link_options(${name} PRIVATE -fsanitize=fuzzer)

@@ -78,7 +78,7 @@ static const char *without_host(const char *path)
     size_t length = strcspn(path, ":");
     if (path[length] != ':' || length >= sizeof host)
         return path;
-    snprintf(host, length + 1, "%s", path);
+    *(char *)mempcpy(host, path, length) = '\0';
     return inet_pton(AF_INET, host, &address) == 1 ? path + length + 1 : path;
 }
 
