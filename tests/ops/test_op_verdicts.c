@@ -42,7 +42,9 @@ static void each_kind_of_tensor_gets_its_verdict(void)
     CU_ASSERT_EQUAL(verdict_of(atomic, atomic), DEPV_PASS);
     CU_ASSERT_EQUAL(verdict_of(whole, (depv_tensor){SQUARE, .memory = DEPV_MEMORY_L1}), DEPV_PASS);
     CU_ASSERT_EQUAL(verdict_of(whole, (depv_tensor){SQUARE, .memory = DEPV_MEMORY_L2}), DEPV_FAIL);
-    CU_ASSERT_EQUAL(verdict_of(whole, (depv_tensor){SQUARE, .valid_shape = DEPV_DIMS(3)}), DEPV_INCONCLUSIVE);
+    const depv_tensor some_part = {SQUARE, .valid_shape = DEPV_DIMS(3)};
+    CU_ASSERT_EQUAL(verdict_of(whole, some_part), DEPV_FAIL);
+    CU_ASSERT_EQUAL(verdict_of((depv_tensor){SQUARE, .valid_shape = DEPV_DIMS(2, 4)}, some_part), DEPV_INCONCLUSIVE);
     CU_ASSERT_EQUAL(verdict_of(whole, (depv_tensor){.shape = DEPV_DIMS(4)}), DEPV_INCONCLUSIVE);
     CU_ASSERT_EQUAL(verdict_of(whole, (depv_tensor){.address = BASE - 16, .shape = DEPV_DIMS(4), .size = 64}),
                     DEPV_PASS);
@@ -54,6 +56,19 @@ static void a_slice_past_its_tensor_is_out_of_bounds(void)
         check_pair((depv_tensor){.address = 64}, (depv_tensor){SQUARE, .valid_shape = DEPV_DIMS(4, 5)});
     CU_ASSERT_EQUAL_FATAL(depv_result_count(result), 1);
     CU_ASSERT_EQUAL(depv_result_finding(result, 0)->rule, DEPV_RULE_OUT_OF_BOUNDS);
+    depv_result_free(result);
+}
+
+static void two_operators_with_one_task_id_cannot_pass(void)
+{
+    start_recording();
+    depv_record_op(&(depv_op){.name = "a", TENSORS(output, {SQUARE})});
+    depv_record_op(&(depv_op){.name = "b", TENSORS(output, {SQUARE})});
+    depv_close();
+    depv_result *result = depv_check(in_folder("run"), NULL);
+    CU_ASSERT_NOT_EQUAL(depv_result_verdict(result), DEPV_PASS);
+    CU_ASSERT_EQUAL_FATAL(depv_result_count(result), 1);
+    CU_ASSERT_EQUAL(depv_result_finding(result, 0)->rule, DEPV_RULE_DUPLICATE_LAUNCH);
     depv_result_free(result);
 }
 
@@ -100,6 +115,6 @@ static void slices_conflict_exactly_when_they_share_a_byte(void)
 int main(void)
 {
     return RUN_TESTS(TEST(a_finding_names_the_argument), TEST(each_kind_of_tensor_gets_its_verdict),
-                     TEST(a_slice_past_its_tensor_is_out_of_bounds),
+                     TEST(a_slice_past_its_tensor_is_out_of_bounds), TEST(two_operators_with_one_task_id_cannot_pass),
                      TEST(slices_conflict_exactly_when_they_share_a_byte));
 }

@@ -3,7 +3,6 @@
 A C block is saved under the name in its first line, as in `/* runtime.c */`, for the page's other blocks to use.
 """
 
-import json
 import os
 import re
 import shutil
@@ -50,7 +49,6 @@ class Docs(Case):
         root = Path(tempfile.mkdtemp(prefix="depverify-test-"))
         cls.addClassCleanup(shutil.rmtree, root)
         cls.prefix = Prefix.installed_from(BUILD, root)
-        cls.prefix.environment["PARALLEL_HOME"] = str(root)
 
     def folder_for(self, page):
         folder, numbers = self.fresh(), count(1)
@@ -112,17 +110,12 @@ class Docs(Case):
                     if anchor and target.suffix == ".md":
                         self.assertIn(anchor, anchors_of(target))
 
-    def test_the_recipes_for_many_ranks_agree_with_one_check(self):
+    def test_the_slurm_scripts_record_and_check_a_job(self):
         folder = self.run_commands(SOURCE / "docs" / "many-ranks.md")
-        expected = json.loads(self.prefix.run("depverify", "check", "traces", "--json", "-", cwd=folder, status=1))
-        self.assertEqual(sorted(run["verdict"] for run in expected["runs"]), ["FAIL", "PASS", "PASS", "PASS"])
-        for recipe in "by-parallel", "by-slurm":
-            merged = folder / f"{recipe}.json"
-            self.assertEqual(json.loads(merged.read_text()), expected)
-            merged.unlink()
-            (folder / recipe / "4.json").unlink()
-            self.prefix.run("bash", "merge.sh", recipe, cwd=folder, status=1)
-            self.assertFalse(merged.exists())
+        srun = 'srun() { for rank in 0 1 2; do SLURM_PROCID=$rank SLURM_NTASKS=3 "$@"; done; }'
+        self.prefix.run("bash", "-c", f"{srun}; SLURM_JOB_ID=7; . record.sh ./broadcast", cwd=folder)
+        self.assertIn("3 tasks", self.prefix.run("bash", "check.sh", 7, cwd=folder))
+        self.assertTrue((folder / "report-7.html").exists())
 
 
 if __name__ == "__main__":
