@@ -108,8 +108,10 @@ class Rules(Case):
         (folder / "rank0" / "run" / "dep_verify_dump" / "dyn_slot_access.csv").write_text("nonsense\n")
         result = self.check(folder)
         self.assertEqual(result.returncode, UNUSABLE)
-        self.assertEqual([(finding["run"].split("/")[-2], finding["rule"]) for finding in result.findings],
-            [("rank0", "unusable_input"), ("rank1", "unknown_region"), ("rank2", "read_before_write")])
+        self.assertEqual(
+            [(finding["run"].split("/")[-2], finding["rule"]) for finding in result.findings],
+            [("rank0", "unusable_input"), ("rank1", "unknown_region"), ("rank2", "read_before_write")],
+        )
         self.assertIn(f"FAIL {folder}/rank2/run: 1 error", result.stdout)
 
     def test_the_verdict_stands_if_the_default_report_cannot_be_written(self):

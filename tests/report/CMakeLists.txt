@@ -1,5 +1,7 @@
 add_python_test(test_formats)
 add_python_test(test_explain)
+add_python_test(test_floods)
+add_python_test(test_suppressions threads)
 add_python_test(test_dot)
 add_python_test(test_workbook)
 add_python_test(test_progress threads)

@@ -71,6 +71,23 @@ class Formats(ReportCase):
                 self.assertEqual(int(suite.get(count)), len(list(suite.iter(tag))))
         self.assertIn("and 10 more", suites[1].find("testcase/failure").text)
 
+    def test_junit_cases_keep_their_names_from_run_to_run(self):
+        def names(stamp, base):
+            folder = self.fresh()
+            trace = Trace().label(base, "fill").label(base + 1, "use").label(base + 2, "fill").label(base + 3, "use")
+            trace.range(base, "W", base, 8).range(base + 1, "R", base, 8)
+            trace.cells(base + 2, "W", 0, [base]).cells(base + 3, "R", 0, [base])
+            for name in f"output_{stamp}_{base}_a", f"output_{stamp}_{base}_b", f"process_{base}_host_0":
+                trace.save(folder / name)
+            self.reports(folder)
+            suites = ET.parse(self.xml).getroot()
+            return [(suite.get("name"), *case.attrib.values()) for suite in suites for case in suite.iter("testcase")]
+
+        first = names("20260101_120000", 4096)
+        self.assertEqual(first, names("20260202_130000", 123456))
+        self.assertEqual(len(set(first)), 6)
+        self.assertEqual(first[0], ("output", "output", "read_before_write: fill fill:7 -> use use:7"))
+
     def test_output_does_not_depend_on_jobs(self):
         trace = many_races(5000, 7)
         for i in range(0, 5000, 3):
