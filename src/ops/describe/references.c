@@ -29,8 +29,9 @@ struct known_op {
     char name[];
 };
 
+/* It lasts while it has an operator. */
 struct known_model {
-    struct known_model *next;
+    UT_hash_handle hh;
     uint32_t id;
     struct known_op *ops;
 };
@@ -116,12 +117,24 @@ static void take_over(depv_tensor *tensor, const struct kept_tensors *kept, size
     tensor->origin_shape = dims_at(kept->dims + from->first_dim + from->rank, from->origin_rank);
 }
 
-static struct known_model **link_to(uint32_t id)
+static struct known_model *find_model(uint32_t id)
 {
-    struct known_model **link = &known.models;
-    while (*link && (*link)->id != id)
-        link = &(*link)->next;
-    return link;
+    struct known_model *model;
+    HASH_FIND(hh, known.models, &id, sizeof id, model);
+    return model;
+}
+
+static struct known_model *add_model(uint32_t id)
+{
+    struct known_model *model = calloc(1, sizeof *model);
+    if (!model)
+        return NULL;
+    model->id = id;
+    HASH_ADD(hh, known.models, id, sizeof id, model);
+    if (WAS_ADDED(model))
+        return model;
+    free(model);
+    return NULL;
 }
 
 static struct known_op *find_op(const struct known_model *model, const char *name, size_t length)
@@ -134,13 +147,13 @@ static struct known_op *find_op(const struct known_model *model, const char *nam
 
 static struct known_op *add_op(uint32_t model_id, const char *name, size_t length)
 {
-    struct known_model **link = link_to(model_id);
-    if (!*link && (*link = calloc(1, sizeof **link)))
-        (*link)->id = model_id;
-    struct known_op *op = *link ? calloc(1, sizeof *op + length) : NULL;
+    struct known_model *model = find_model(model_id);
+    if (!model)
+        model = add_model(model_id);
+    struct known_op *op = model ? calloc(1, sizeof *op + length) : NULL;
     if (!op)
         return NULL;
-    op->model = *link;
+    op->model = model;
     memcpy(op->name, name, length);
     HASH_ADD_KEYPTR(hh, op->model->ops, op->name, length, op);
     if (WAS_ADDED(op))
@@ -162,6 +175,10 @@ static void forget_op(struct known_op *op)
 {
     leave_recent(op);
     HASH_DELETE(hh, op->model->ops, op);
+    if (!op->model->ops) {
+        HASH_DELETE(hh, known.models, op->model);
+        free(op->model);
+    }
     free(op->kept);
     free(op);
 }
@@ -170,7 +187,7 @@ void dv_remember_op(const depv_op *given, struct kept_tensors *kept, bool is_dec
 {
     size_t length = strlen(given->name);
     pthread_mutex_lock(&lock);
-    struct known_op *op = find_op(*link_to(given->model->id), given->name, length);
+    struct known_op *op = find_op(find_model(given->model->id), given->name, length);
     bool stays = is_declared || (op && !op->prev);
     if (!op)
         op = add_op(given->model->id, given->name, length);
@@ -191,12 +208,10 @@ void dv_remember_op(const depv_op *given, struct kept_tensors *kept, bool is_dec
 void dv_forget_model(uint32_t id)
 {
     pthread_mutex_lock(&lock);
-    struct known_model **link = link_to(id), *model = *link;
-    if (model) {
-        while (model->ops)
-            forget_op(model->ops);
-        *link = model->next;
-        free(model);
+    const struct known_model *model = find_model(id);
+    for (struct known_op *op = model ? model->ops : NULL, *next; op; op = next) {
+        next = op->hh.next;
+        forget_op(op);
     }
     pthread_mutex_unlock(&lock);
 }
@@ -222,7 +237,7 @@ const char *dv_follow_reference(const depv_model *model, depv_tensor *tensor)
     if (!model)
         return "only an operator of a model can refer to another";
     pthread_mutex_lock(&lock);
-    const char *problem = take_tensor(find_op(*link_to(model->id), tensor->refers_to, length), position, tensor);
+    const char *problem = take_tensor(find_op(find_model(model->id), tensor->refers_to, length), position, tensor);
     pthread_mutex_unlock(&lock);
     return problem;
 }

@@ -13,7 +13,7 @@ void dv_keep_tensor(struct kept_tensors *kept, const depv_tensor *tensor);
 
 /* Takes over `kept`, which replaces that of the model's earlier operator of that name. An operator that was never
  * declared is forgotten once DEPV_RECENT_OPS other names have been recorded after it. */
-void dv_remember_op(const depv_op *op, struct kept_tensors *kept, bool is_declared);
+void dv_remember_op(const depv_op *given, struct kept_tensors *kept, bool is_declared);
 void dv_forget_model(uint32_t id);
 
 /* Returns NULL, or why the tensor's reference leads nowhere. */

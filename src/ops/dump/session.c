@@ -3,6 +3,7 @@
 #include "ops/describe/guest.h"
 #include "ops/describe/notices.h"
 #include "ops/dump/selection.h"
+#include "record/hash.h"
 #include "record/system.h"
 
 #include <errno.h>
@@ -12,7 +13,7 @@
 #define CONFIG_VARIABLE "DEPVERIFY_DUMP"
 
 struct model {
-    struct model *next;
+    UT_hash_handle hh;
     uint32_t id;
     struct session *session; /* NULL if it is not dumped */
     struct open_ranges ranges;
@@ -200,14 +201,16 @@ static void withdraw(struct model *model)
 {
     release(model->session);
     free(model->ranges.open);
-    *model = (struct model){.next = model->next, .id = model->id};
+    *model = (struct model){.hh = model->hh, .id = model->id};
 }
 
 void dv_session_stop(void)
 {
     lock_state();
-    for (struct model *model; (model = models); free(model)) {
-        models = model->next;
+    struct model *first = models;
+    HASH_CLEAR(hh, models);
+    for (struct model *model; (model = first); free(model)) {
+        first = model->hh.next;
         withdraw(model);
     }
     release(current);
@@ -224,20 +227,30 @@ void dv_session_set_device(struct device replacement)
 
 static struct model *find_model(uint32_t id)
 {
-    struct model *model = models;
-    while (model && model->id != id)
-        model = model->next;
+    struct model *model;
+    HASH_FIND(hh, models, &id, sizeof id, model);
     return model;
+}
+
+static struct model *add_model(uint32_t id)
+{
+    struct model *model = calloc(1, sizeof *model);
+    if (!model)
+        return NULL;
+    model->id = id;
+    HASH_ADD(hh, models, id, sizeof id, model);
+    if (WAS_ADDED(model))
+        return model;
+    free(model);
+    return NULL;
 }
 
 /* NULL if there is no memory. */
 static struct model *load_under(uint32_t id, struct session *session)
 {
     struct model *model = find_model(id);
-    if (!model && (model = malloc(sizeof *model))) {
-        *model = (struct model){.next = models, .id = id};
-        models = model;
-    }
+    if (!model)
+        model = add_model(id);
     if (model)
         withdraw(model);
     if (!model || (session && !dv_ranges_init(&model->ranges, &session->config))) {
@@ -259,7 +272,15 @@ int dv_session_load_model(uint32_t id)
 void dv_session_unload_model(uint32_t id)
 {
     lock_state();
-    load_under(id, NULL);
+    struct model *model = find_model(id);
+    if (current) {
+        /* Its id is kept, or its next use would load it again. */
+        load_under(id, NULL);
+    } else if (model) {
+        withdraw(model);
+        HASH_DELETE(hh, models, model);
+        free(model);
+    }
     pthread_mutex_unlock(&lock);
 }
 
