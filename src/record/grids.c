@@ -18,22 +18,15 @@ struct tiling {
 struct tile_box {
     uint64_t first[MAX_DIMS];
     uint64_t end[MAX_DIMS];
+    uint64_t next[MAX_DIMS]; /* while they are counted off */
     uint64_t cell_count;
     bool sticks_out;
-};
-
-/* A grid with zeros past its rank, so that equal ones have equal bytes. */
-struct plain_grid {
-    uint64_t rank;
-    uint64_t cell_count;
-    uint64_t tensor_shape[MAX_DIMS];
-    uint64_t cell_shape[MAX_DIMS];
 };
 
 /* The grid that was last written for each slot of one run. */
 static struct slot_grid {
     struct hash_key key;
-    struct plain_grid grid;
+    depv_grid grid;
     UT_hash_handle hh;
 } * slot_grids;
 static uint64_t run_of_slot_grids;
@@ -44,7 +37,8 @@ static const char *measure_grid(const depv_grid *grid, struct tiling *tiling)
         return "the grid is NULL";
     if (grid->rank < 1 || grid->rank > MAX_DIMS)
         return "the grid's rank is not from 1 to 8";
-    *tiling = (struct tiling){.rank = grid->rank, .cell_count = 1};
+    tiling->rank = grid->rank;
+    tiling->cell_count = 1;
     for (uint32_t d = 0; d < tiling->rank; d++) {
         uint64_t extent = grid->tensor_shape[d], cell = grid->cell_shape[d];
         if (!cell || (extent | cell) > INT64_MAX)
@@ -56,14 +50,12 @@ static const char *measure_grid(const depv_grid *grid, struct tiling *tiling)
     return NULL;
 }
 
-static struct plain_grid plain_grid(const depv_grid *grid, const struct tiling *tiling)
+static bool is_same_grid(const depv_grid *a, const depv_grid *b)
 {
-    struct plain_grid plain = {grid->rank, tiling->cell_count};
-    for (uint32_t d = 0; d < grid->rank; d++) {
-        plain.tensor_shape[d] = grid->tensor_shape[d];
-        plain.cell_shape[d] = grid->cell_shape[d];
-    }
-    return plain;
+    bool is_same = a->rank == b->rank;
+    for (uint32_t d = 0; is_same && d < a->rank; d++)
+        is_same = a->tensor_shape[d] == b->tensor_shape[d] && a->cell_shape[d] == b->cell_shape[d];
+    return is_same;
 }
 
 static void forget_slot_grids(void)
@@ -77,14 +69,14 @@ static void forget_slot_grids(void)
 }
 
 /* Whether the run lacks this grid for the slot. It is noted, memory permitting; if not, rows only repeat. */
-static bool note_grid(const struct run *run, struct hash_key key, const struct plain_grid *grid)
+static bool note_grid(const struct run *run, struct hash_key key, const depv_grid *grid)
 {
     if (run_of_slot_grids != run->number)
         forget_slot_grids();
     run_of_slot_grids = run->number;
     struct slot_grid *known;
     FIND_BY_KEY(slot_grids, key, known);
-    if (known && memcmp(&known->grid, grid, sizeof *grid) == 0)
+    if (known && is_same_grid(&known->grid, grid))
         return false;
     if (known) {
         known->grid = *grid;
@@ -99,11 +91,12 @@ static bool note_grid(const struct run *run, struct hash_key key, const struct p
 
 static void write_grid(struct run *run, const struct name *name)
 {
-    const struct plain_grid *grid = name->facts;
-    if (!note_grid(run, name->key, grid))
+    const depv_grid *grid = name->facts;
+    struct tiling tiling;
+    if (!note_grid(run, name->key, grid) || measure_grid(grid, &tiling))
         return;
     /* To format 1, a cellCount of 0 is an unknown one. */
-    if (!grid->cell_count)
+    if (!tiling.cell_count)
         dv_run_use_format_2(run);
     struct row row;
     dv_row_begin(&row, &dv_grid_file);
@@ -112,7 +105,7 @@ static void write_grid(struct run *run, const struct name *name)
     dv_row_uint(&row, 0); /* rootHash and funcKey: the grid belongs to no one function */
     dv_row_int(&row, -1);
     dv_row_uint_list(&row, grid->cell_shape, grid->rank);
-    dv_row_uint(&row, grid->cell_count);
+    dv_row_uint(&row, tiling.cell_count);
     dv_row_uint(&row, 1);
     dv_run_append(run, &row);
 
@@ -123,13 +116,11 @@ static void write_grid(struct run *run, const struct name *name)
 }
 
 /* `state` is dv_keep_name() for a grid that carries over to later traces, and else write_grid(). */
-static void state_grid(void (*state)(struct run *, const struct name *), int32_t slot, const depv_grid *grid,
-                       const struct tiling *tiling)
+static void state_grid(void (*state)(struct run *, const struct name *), int32_t slot, const depv_grid *grid)
 {
-    struct plain_grid plain = plain_grid(grid, tiling);
     struct run *run = dv_lock();
     if (run) {
-        state(run, &(struct name){{KEY_GRID, (uint64_t)slot}, write_grid, NULL, &plain, sizeof plain});
+        state(run, &(struct name){{KEY_GRID, (uint64_t)slot}, write_grid, NULL, grid, sizeof *grid});
         dv_unlock();
     }
 }
@@ -137,8 +128,15 @@ static void state_grid(void (*state)(struct run *, const struct name *), int32_t
 void depv_set_slot_grid(int32_t slot, const depv_grid *grid)
 {
     struct tiling tiling;
-    if (ACCEPT(dv_slot_fault(slot), measure_grid(grid, &tiling)))
-        state_grid(dv_keep_name, slot, grid, &tiling);
+    if (!ACCEPT(dv_slot_fault(slot), measure_grid(grid, &tiling)))
+        return;
+    /* Kept names are compared byte for byte, and the caller need not have set what lies past the rank. */
+    depv_grid copy;
+    memset(&copy, 0, sizeof copy);
+    copy.rank = grid->rank;
+    memcpy(copy.tensor_shape, grid->tensor_shape, grid->rank * sizeof *copy.tensor_shape);
+    memcpy(copy.cell_shape, grid->cell_shape, grid->rank * sizeof *copy.cell_shape);
+    state_grid(dv_keep_name, slot, &copy);
 }
 
 /* Only the tiles that the grid has: a row-major number for any other would be that of an unrelated cell. */
@@ -146,6 +144,8 @@ static void find_tiles(const depv_grid *grid, const struct tiling *tiling, const
                        const uint64_t *shape, struct tile_box *box)
 {
     bool is_empty = false;
+    box->cell_count = 1;
+    box->sticks_out = false;
     for (uint32_t d = 0; d < tiling->rank; d++) {
         uint64_t last_element;
         bool overflows = __builtin_add_overflow(offset[d], shape[d] - 1, &last_element);
@@ -153,6 +153,7 @@ static void find_tiles(const depv_grid *grid, const struct tiling *tiling, const
         bool sticks_out = overflows || last >= tiling->tiles[d];
         box->end[d] = sticks_out ? tiling->tiles[d] : last + 1;
         box->first[d] = MIN(offset[d] / grid->cell_shape[d], box->end[d]);
+        box->next[d] = box->first[d];
         box->cell_count *= box->end[d] - box->first[d];
         box->sticks_out |= sticks_out;
         is_empty |= shape[d] == 0;
@@ -186,16 +187,15 @@ static void add_cell(struct cell_buffer *buffer, uint64_t cell)
 }
 
 /* Counts off the tiles like an odometer. */
-static void add_box(struct cell_buffer *buffer, const struct tiling *tiling, const struct tile_box *box)
+static void add_box(struct cell_buffer *buffer, const struct tiling *tiling, struct tile_box *box)
 {
-    struct tile_box rest = *box;
     for (uint64_t left = box->cell_count; left; left--) {
         uint64_t cell = 0;
         for (uint32_t d = 0; d < tiling->rank; d++)
-            cell = cell * tiling->tiles[d] + rest.first[d];
+            cell = cell * tiling->tiles[d] + box->next[d];
         add_cell(buffer, cell);
-        for (uint32_t d = tiling->rank; d-- && ++rest.first[d] == box->end[d];)
-            rest.first[d] = box->first[d];
+        for (uint32_t d = tiling->rank; d-- && ++box->next[d] == box->end[d];)
+            box->next[d] = box->first[d];
     }
 }
 
@@ -207,8 +207,8 @@ void depv_record_region(depv_task task, depv_access access, int32_t slot, const 
                 UNLESS(offset && shape, "the offset or the shape is NULL"), measure_grid(grid, &tiling)))
         return;
     /* With it, the checker sees a cell that lies past the grid, and cells that were numbered on two grids. */
-    state_grid(write_grid, slot, grid, &tiling);
-    struct tile_box box = {.cell_count = 1};
+    state_grid(write_grid, slot, grid);
+    struct tile_box box;
     find_tiles(grid, &tiling, offset, shape, &box);
 
     int host_errno = HOST_ERRNO;

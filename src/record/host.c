@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <utlist.h>
 
@@ -125,7 +126,7 @@ static void retire_stream_by_key(struct run *run, struct hash_key key)
 }
 
 static pthread_key_t thread_end;
-static bool has_thread_end;
+static atomic_bool has_thread_end;
 
 static void retire_own_streams(void *unused)
 {
@@ -149,7 +150,7 @@ static void retire_own_streams_at_thread_end(void)
 /* A plugin that has the recorder linked in may be unloaded before its threads end. */
 __attribute__((destructor)) static void forget_thread_end(void)
 {
-    if (has_thread_end)
+    if (atomic_exchange(&has_thread_end, false))
         pthread_key_delete(thread_end);
 }
 
