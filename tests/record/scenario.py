@@ -7,7 +7,12 @@ from itertools import count
 from playing import GAP_ACCESSES, GAP_ORDER, GUARDED, HOLDS_DATA, INTERNAL, STREAM_PER_THREAD, play
 
 ACCESSES = ["R", "W", "A", "Rsome", "Wsome", "Asome"]
-RULES = {"raw": "read_before_write", "war": "write_after_read", "waw": "write_after_write", "unwritten": "unwritten_read"}
+RULES = {
+    "raw": "read_before_write",
+    "war": "write_after_read",
+    "waw": "write_after_write",
+    "unwritten": "unwritten_read",
+}
 
 
 def cases_in(text):
@@ -74,7 +79,9 @@ class Scenario:
         if stream == "host":
             self.calls.append(("host_task", *task))
         elif stream:
-            self.calls.append(("stream_launch_early" if how == "early" else "stream_launch", self.handle(stream), *task))
+            self.calls.append(
+                ("stream_launch_early" if how == "early" else "stream_launch", self.handle(stream), *task)
+            )
 
     def on_edge(self, producer, consumer):
         self.calls.append(("edge", *self.tasks[producer], *self.tasks[consumer]))

@@ -37,7 +37,10 @@ PROGRAMS = {
         "raw",
         "task k on per_thread; W k addr 0 64; thread {0|1}; task r on per_thread; R r addr 0 64",
     ),
-    "Blocking copy, CUDA": ("raw", f"task copy on 0; R copy addr 64 128; W copy addr 0 64; {{hostsync 0}}; {HOST_READ}"),
+    "Blocking copy, CUDA": (
+        "raw",
+        f"task copy on 0; R copy addr 64 128; W copy addr 0 64; {{hostsync 0}}; {HOST_READ}",
+    ),
     "Copy from pageable memory, CUDA": (
         "raw",
         "hostsync 0; task stage on host; R stage addr 64 128; task copy on 0; W copy addr 0 64;"
