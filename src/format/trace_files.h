@@ -8,10 +8,10 @@ enum file_writer { WRITTEN_BY_RECORDER, WRITTEN_BY_OPERATORS, WRITTEN_BY_PYPTO }
 
 struct trace_file {
     const struct file_format *format;
-    enum file_writer writer; /* PyPTO also writes some of the recorder's */
     /* The key in trace_info.csv of its row count. Only the files that bear on the verdict have one. */
     const char *count_key;
-    unsigned first_format; /* a trace with this file has at least that format */
+    enum file_writer writer; /* PyPTO also writes some of the recorder's */
+    unsigned first_format;   /* a trace with this file has at least that format */
 };
 
 enum { MAX_TRACE_FILES = 64 };

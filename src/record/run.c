@@ -144,7 +144,7 @@ void dv_run_resume(struct run *run)
     run->first_error = 0;
     complaints.count = 0;
     stop_resting(run);
-    while (resting_handles > MOST_RESTING_HANDLES && resting_runs->next) {
+    while (resting_handles > MOST_RESTING_HANDLES && resting_runs && resting_runs->next) {
         dv_forget_order(&resting_runs->order);
         stop_resting(resting_runs);
     }
