@@ -13,13 +13,16 @@ target_link_libraries(depverify_report PUBLIC depverify_checker ${JANSSON_LIBRAR
 
 # The page's files become one, and that becomes the initialiser of an array.
 file(READ page/page.css PAGE_STYLE)
-file(READ page/pictures.js PAGE_PICTURES)
-file(READ page/page.js PAGE_SCRIPT)
+foreach(name dom report state view summary list graph sketch circle bounds layout data detail main)
+  file(READ page/${name}.js script)
+  string(APPEND PAGE_SCRIPT "${script}")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/${name}.js)
+endforeach()
 configure_file(page/page.html page.html @ONLY)
 file(READ ${CMAKE_CURRENT_BINARY_DIR}/page.html page_hex HEX)
 string(REGEX REPLACE "(..)" "'\\\\x\\1'," page_bytes "${page_hex}")
 file(GENERATE OUTPUT page.inc CONTENT "${page_bytes}\n")
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/page.css page/pictures.js page/page.js)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/page.css)
 
 # The public library exports depv_* alone; the command and the tests also use what is behind it.
 add_library(depverify_check SHARED)

@@ -59,7 +59,7 @@ static void add(struct report *report, depv_result *result)
     if (depv_result_verdict(result) == DEPV_UNUSABLE)
         write_failure(report->file, result, run);
     else
-        write_findings(report->file, result, SIZE_MAX, render_row, run);
+        write_findings(report->file, result, render_row, run);
 }
 
 const struct report_format csv_report = {begin, add, NULL};

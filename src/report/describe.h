@@ -9,7 +9,6 @@
 
 /* Starts out zeroed. It holds the texts of the last finding described, so each thread needs its own. */
 struct describer {
-    bool is_brief; /* unused, and going */
     depv_finding finding;
     struct cell_run *cell_runs; /* the finding's cells, tidied */
     struct task_texts first, second;

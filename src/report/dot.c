@@ -3,6 +3,7 @@
 #include "check/regions/footprints.h"
 #include "report/describe.h"
 #include "report/markup.h"
+#include "report/picture.h"
 
 #include <inttypes.h>
 
@@ -86,19 +87,41 @@ static bool is_drawn(const struct plot *plot, int64_t task)
     return key_index_rank(&plot->tasks, (uint64_t)task) != NO_RANK;
 }
 
-static void write_task(struct plot *plot, int64_t id)
+static void write_label_line(FILE *file, const char *text)
 {
-    depv_finding_task task = describe_task(&plot->texts, plot->trace, plot->batch, id, NULL);
-    fprintf(plot->file, "  t%" PRId64 " [label=\"", id);
+    fputs(*text ? "\\n" : "", file);
+    write_label_text(file, text);
+}
+
+static const char *place_of_batch(const struct trace *trace, size_t batch)
+{
+    char *text = NULL;
+    if (trace->job)
+        text_printf(&text, "rank %u, ", trace->batches[batch].rank);
+    add_batch_text(&text, trace, batch);
+    return text;
+}
+
+static void write_node(const struct plot *plot, size_t batch, int64_t id)
+{
+    if (batch != plot->batch)
+        fprintf(plot->file, "b%zu", batch);
+    fprintf(plot->file, "t%" PRId64, id);
+}
+
+static void write_task(struct plot *plot, size_t batch, int64_t id)
+{
+    depv_finding_task task = describe_task(&plot->texts, plot->trace, batch, id, NULL);
+    const char *stream = describe_place(&plot->texts, plot->trace, (struct party){(uint32_t)batch, id}, &task)->stream;
+    fputs("  ", plot->file);
+    write_node(plot, batch, id);
+    fputs(" [label=\"", plot->file);
     write_label_text(plot->file, task.name);
-    fprintf(plot->file, "\\ntask %" PRId64, id);
-    if (task.on_stream) {
-        char *stream = NULL;
-        add_stream_text(&stream, task.stream);
-        fprintf(plot->file, " on %s", stream);
-        arrfree(stream);
-    }
-    fputs("\"];\n", plot->file);
+    fprintf(plot->file, "\\ntask %" PRId64 "%s", id, *stream ? " on " : "");
+    write_label_text(plot->file, stream);
+    write_label_line(plot->file, task.source);
+    write_label_line(plot->file, batch != plot->batch ? place_of_batch(plot->trace, batch) : "");
+    fputs(batch != plot->batch ? "\", style=\"rounded,dashed\"];\n" : "\"];\n", plot->file);
 }
 
 /* A bit for each rule that would be broken if nothing ordered the two. */
@@ -135,30 +158,36 @@ static void write_edges_after(struct plot *plot, int64_t task)
     plot->is_cut |= paths->is_cut;
 }
 
-/* Findings with the same two tasks follow each other. */
-static void write_missing_edges(const struct plot *plot)
+/* One end may lie in another batch, as it does between two ranks. Findings with the same two tasks follow each other.
+ */
+static void write_missing_edges(struct plot *plot)
 {
-    int64_t last_from = NO_TASK, last_to = NO_TASK;
+    const struct finding *last = NULL;
     FOR_EACH (finding, plot->drawing->outcome->findings) {
         int64_t from = first_task(finding), to = second_task(finding);
-        if (!finding->first_access || finding->batch != plot->batch || finding->first_batch != plot->batch ||
-            !is_drawn(plot, from) || !is_drawn(plot, to) || (from == last_from && to == last_to))
+        bool has_from = finding->first_batch == plot->batch, has_to = finding->batch == plot->batch;
+        if (!lacks_order(finding) || !(has_from || has_to) || (has_from && !is_drawn(plot, from)) ||
+            (has_to && !is_drawn(plot, to)) ||
+            (last && from == first_task(last) && to == second_task(last) && finding->first_batch == last->first_batch &&
+             finding->batch == last->batch))
             continue;
-        fprintf(plot->file,
-                "  t%" PRId64 " -> t%" PRId64 " [style=dashed, penwidth=2, color=\"" MISSING_COLOUR
-                "\", tooltip=\"%s\"];\n",
-                from, to, depv_rule_name(finding->rule));
-        last_from = from;
-        last_to = to;
+        if (has_from != has_to)
+            write_task(plot, has_from ? finding->batch : finding->first_batch, has_from ? to : from);
+        fputs("  ", plot->file);
+        write_node(plot, finding->first_batch, from);
+        fputs(" -> ", plot->file);
+        write_node(plot, finding->batch, to);
+        fprintf(plot->file, " [style=dashed, penwidth=2, color=\"" MISSING_COLOUR "\", tooltip=\"%s\"];\n",
+                depv_rule_name(finding->rule));
+        last = finding;
     }
 }
 
 static void write_legend(const struct plot *plot)
 {
-    char *title = NULL;
-    add_batch_text(&title, plot->trace, plot->batch);
-    fprintf(plot->file, "  label=<<b>%s</b>: %zu of %u tasks%s<br/>", title, arrlenu(plot->tasks.keys),
-            plot->drawing->paths->graph.task_count, plot->is_cut ? "; some neighbours are left out" : "");
+    fprintf(plot->file, "  label=<<b>%s</b>: %zu of %u tasks%s<br/>", place_of_batch(plot->trace, plot->batch),
+            arrlenu(plot->tasks.keys), plot->drawing->paths->graph.task_count,
+            plot->is_cut ? "; some neighbours are left out" : "");
     for (size_t rule = 0; rule < COUNT_OF(dependences); rule++)
         fprintf(plot->file, "<font color=\"%s\">%s</font>, ", dependences[rule].colour, dependences[rule].name);
     fputs("<font color=\"" IDLE_COLOUR "\">no data of its own</font>, <font color=\"" MISSING_COLOUR
@@ -179,7 +208,7 @@ void write_dot(FILE *file, struct drawing *drawing)
           "  edge [fontname=\"sans-serif\", fontsize=9, fontcolor=\"#57606a\"];\n",
           file);
     FOR_EACH (task, plot.tasks.keys)
-        write_task(&plot, (int64_t)*task);
+        write_task(&plot, plot.batch, (int64_t)*task);
     FOR_EACH (centre, drawing->centres)
         fprintf(file, "  t%" PRId64 " [fillcolor=\"#fff3bf\", penwidth=2];\n", graph_task(graph, *centre));
     FOR_EACH (task, plot.tasks.keys) {

@@ -132,7 +132,7 @@ static void render_finding(char **text, const depv_finding *finding, size_t inde
 static void list_findings(void *context)
 {
     const struct listing *listing = context;
-    write_findings(listing->file, listing->result, SIZE_MAX, render_finding, listing);
+    write_findings(listing->file, listing->result, render_finding, listing);
 }
 
 static void add(struct report *report, depv_result *result)

@@ -1,10 +1,10 @@
 #include "report/picture.h"
 
 #include "check/order/paths.h"
-#include "check/regions/footprints.h"
-#include "report/describe.h"
+#include "report/describe_task.h"
+#include "report/picture_data.h"
 
-enum { MOST_NEIGHBOURS = 3, MOST_PARTS = 64 };
+enum { MOST_NEIGHBOURS = 3 };
 
 /* One of a finding's two tasks. */
 struct figure {
@@ -22,26 +22,6 @@ struct painter {
     struct task_texts texts;
 };
 
-static json_t *json_of_numbers(const int64_t *numbers)
-{
-    json_t *array = made(json_array());
-    FOR_EACH (number, numbers)
-        append_value(array, json_integer(*number));
-    return array;
-}
-
-/* Cells count from their slot's first. The page draws with numbers that may be rounded, and shows only `begin`. */
-static json_t *json_of_region(struct region region, bool in_cells)
-{
-    struct filler filler = fill_object(json_object());
-    fill_hex(&filler, "begin", in_cells ? (uint32_t)region.begin : region.begin);
-    fill_hex(&filler, "run", region.run);
-    json_t *levels = region.level_count ? fill_array(&filler, "levels") : NULL;
-    for (uint32_t i = 0; i < region.level_count; i++)
-        append_value(levels, json_pack("[ff]", (double)region.levels[i].stride, (double)region.levels[i].count));
-    return filler.object;
-}
-
 static void add_neighbours(struct painter *painter, const struct figure *figure, uint32_t node, enum side side)
 {
     struct filler task = {figure->object, NULL};
@@ -51,38 +31,13 @@ static void add_neighbours(struct painter *painter, const struct figure *figure,
         struct filler neighbour = fill_object(json_object());
         append_value(list, neighbour.object);
         fill_number(&neighbour, "task", id);
-        fill_text(&neighbour, "name", describe_task(&painter->texts, painter->trace, figure->batch, id, NULL).name);
+        depv_finding_task described = describe_task(&painter->texts, painter->trace, figure->batch, id, NULL);
+        fill_text(&neighbour, "name", described.name);
+        fill_text(&neighbour, "source", described.source);
         fill_text(&neighbour, "kind", painter->trace->edge_kinds[hop->kind]);
     }
     if (painter->paths.is_cut)
         fill_value(&task, side == BEFORE ? "moreBefore" : "moreAfter", json_true());
-}
-
-static bool is_same_use(const struct trace *trace, const struct access *a, const struct access *b)
-{
-    return a->kind == b->kind && a->unknown == b->unknown &&
-           (a->is_cell ? access_slot(a) == access_slot(b) : same_allocation(trace, a, b));
-}
-
-/* The finding's own access comes first, so that it is never left out. */
-static void add_parts(struct painter *painter, const struct figure *figure)
-{
-    const struct access *own = figure->access;
-    struct filler task = {figure->object, NULL};
-    json_t *parts = fill_array(&task, "parts");
-    append_value(parts, json_of_region(access_region(painter->trace, own), own->is_cell));
-    if (own->unknown)
-        fill_value(&task, "unknown", json_true());
-    struct footprint footprint = footprint_of(&painter->footprints, figure->task, own->is_cell);
-    for (const struct touch *touch = footprint.first; touch < footprint.end; touch++) {
-        if (touch->access == own || !is_same_use(painter->trace, touch->access, own))
-            continue;
-        if (json_array_size(parts) == MOST_PARTS) {
-            fill_value(&task, "moreParts", json_true());
-            return;
-        }
-        append_value(parts, json_of_region(access_region(painter->trace, touch->access), own->is_cell));
-    }
 }
 
 static void paint_batch(struct painter *painter, const struct figure *first, const struct figure *end)
@@ -102,46 +57,26 @@ static void paint_batch(struct painter *painter, const struct figure *first, con
             add_neighbours(painter, figure, node, AFTER);
         }
         if (figure->access)
-            add_parts(painter, figure);
+            add_parts(figure->object, &painter->footprints, figure->access);
     }
 }
 
-static void fill_allocations(struct filler *data, const struct trace *trace, const struct access *first,
-                             const struct access *second)
+static void add_figure(struct figure **figures, struct party party, json_t *object)
 {
-    struct region a = access_allocation(trace, first), b = access_allocation(trace, second);
-    fill_hex(data, "base", LESSER(a.begin, b.begin));
-    fill_hex(data, "end", GREATER(a.begin + a.span, b.begin + b.span));
-    const struct view *view = first->has_view ? access_view(trace, first) : access_view(trace, second);
-    if (view && same_allocation(trace, first, second))
-        fill_number(data, "elementBytes", view->element_bytes);
+    if (object && party.task != NO_TASK && party.batch != NO_BATCH)
+        arrput(*figures, ((struct figure){party.batch, party.task, party.access, object}));
 }
 
-static void add_data(json_t *object, const struct trace *trace, const struct finding *finding)
+static void add_sketch(json_t *object, const struct flaw *flaw)
 {
-    const struct access *second = finding->second_access, *first = finding->first_access;
-    struct filler data = fill_child(&(struct filler){object, NULL}, "data");
-    if (!second->is_cell)
-        fill_allocations(&data, trace, first ? first : second, second);
-    const struct slot *slot = trace_slot(trace, finding->slot);
-    if (slot) {
-        fill_number(&data, "cellCount", slot->cell_count);
-        fill_value(&data, "cellShape", json_of_numbers(slot->cell_shape));
-        fill_value(&data, "tensorShape", json_of_numbers(slot->tensor_shape));
-    }
-
-    /* What is surely at fault, even where the page has too many runs to work it out. */
-    json_t *faulty = fill_array(&data, "faulty");
-    struct cell_run *cells = NULL;
-    struct region shared = access_region(trace, second);
-    if (second->is_cell)
-        add_finding_cells(finding, &cells);
-    else if (!first || regions_overlap(access_region(trace, first), shared, MAX_COMPARED_RUNS, &shared) == OVERLAPPING)
-        append_value(faulty, json_of_region(shared, false));
-    tidy_cells(cells);
-    for (size_t i = 0; i < LESSER(arrlenu(cells), MOST_PARTS); i++)
-        append_value(faulty, json_of_region(one_run(cells[i].first, 1ULL + cells[i].last - cells[i].first), true));
-    arrfree(cells);
+    static const char *const states[] = {
+        [EDGE_IS_SOUND] = "sound", [EDGE_IS_MISSING] = "missing", [EDGE_IS_WRONG] = "wrong"};
+    struct sketched_edge *edges = NULL;
+    flaw->kind->sketch(flaw, &edges);
+    json_t *sketch = edges ? fill_array(&(struct filler){object, NULL}, "sketch") : NULL;
+    FOR_EACH (edge, edges)
+        append_value(sketch, json_pack("{ssssssss}", "from", edge->from, "to", edge->to, "label", edge->label, "state",
+                                       states[edge->state]));
 }
 
 void add_pictures(const struct outcome *outcome, const uint32_t *indexes, json_t *objects)
@@ -150,14 +85,14 @@ void add_pictures(const struct outcome *outcome, const uint32_t *indexes, json_t
     for (size_t i = 0; i < arrlenu(indexes); i++) {
         const struct finding *finding = &outcome->findings[indexes[i]];
         json_t *object = json_array_get(objects, i);
-        const struct figure both[] = {
-            {finding->first_batch, first_task(finding), finding->first_access, json_object_get(object, "first")},
-            {finding->batch, second_task(finding), finding->second_access, json_object_get(object, "second")}};
-        for (size_t j = 0; j < COUNT_OF(both); j++)
-            if (both[j].task != NO_TASK)
-                arrput(figures, both[j]);
-        if (finding->second_access)
-            add_data(object, outcome->trace, finding);
+        struct topic topic = finding_topic(outcome->trace, finding);
+        add_data(object, outcome->trace, finding);
+        if (finding_flaw(finding) && finding->flaw->kind->sketch)
+            add_sketch(object, finding->flaw);
+        if (!json_object_get(object, "steps")) {
+            add_figure(&figures, topic.first, json_object_get(object, "first"));
+            add_figure(&figures, topic.second, json_object_get(object, "second"));
+        }
     }
     if (!figures)
         return;
@@ -170,4 +105,13 @@ void add_pictures(const struct outcome *outcome, const uint32_t *indexes, json_t
         paint_batch(&painter, first, end);
     }
     graph_release(&painter.paths.graph);
+}
+
+bool lacks_order(const struct finding *finding)
+{
+    if (!finding_flaw(finding))
+        return finding->first_access != NULL;
+    return first_task(finding) != NO_TASK && second_task(finding) != NO_TASK &&
+           (finding->rule == DEPV_RULE_USE_AFTER_FREE || finding->rule == DEPV_RULE_USE_BEFORE_ALLOCATION ||
+            finding->rule == DEPV_RULE_WRITE_AFTER_WRITE || finding->rule == DEPV_RULE_LOST_SIGNAL);
 }

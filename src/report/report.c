@@ -20,7 +20,7 @@ struct rendering {
     struct renderer *renderers;
     pthread_mutex_t lock;
     pthread_cond_t page_written;
-    size_t pages_written, in_full;
+    size_t pages_written;
 };
 
 struct page {
@@ -34,12 +34,9 @@ static void render_page(void *context)
     const struct page *page = context;
     const struct rendering *rendering = page->rendering;
     text_reset(&page->renderer->text);
-    const struct groups *groups = &rendering->outcome->groups;
-    for (size_t i = page->first; i < page->end; i++) {
-        page->renderer->describer.is_brief = i >= rendering->in_full && i != groups->firsts[groups->of_finding[i]];
+    for (size_t i = page->first; i < page->end; i++)
         rendering->render(&page->renderer->text, describe_finding(&page->renderer->describer, rendering->outcome, i), i,
                           (unsigned)(page->renderer - rendering->renderers), rendering->context);
-    }
     report_progress("reporting", page->end, arrlenu(rendering->outcome->findings));
 }
 
@@ -64,8 +61,7 @@ static void write_page(void *context, size_t index, unsigned worker)
         fail("%s", failure);
 }
 
-void write_findings(FILE *file, const depv_result *result, size_t in_full, finding_renderer *render,
-                    const void *context)
+void write_findings(FILE *file, const depv_result *result, finding_renderer *render, const void *context)
 {
     size_t count = depv_result_count(result);
     if (count == 0)
@@ -78,7 +74,6 @@ void write_findings(FILE *file, const depv_result *result, size_t in_full, findi
                                   NEW_ZEROED(struct renderer, jobs),
                                   PTHREAD_MUTEX_INITIALIZER,
                                   PTHREAD_COND_INITIALIZER,
-                                  0,
-                                  in_full};
+                                  0};
     parallel_for(jobs, (count + FINDINGS_PER_PAGE - 1) / FINDINGS_PER_PAGE, write_page, &rendering);
 }

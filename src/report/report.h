@@ -9,6 +9,9 @@
 struct report {
     FILE *file;
     size_t run_count, runs_added;
+    size_t common_folder_length;   /* of the start, up to a '/', that the paths of all its runs share */
+    const struct subject *subject; /* being added, and how it was checked; only the page needs these */
+    const depv_check_options *options;
     void *state; /* the format's own */
 };
 
@@ -21,11 +24,9 @@ struct report_format {
 
 extern const struct report_format csv_report, html_report, json_report, junit_report;
 
-/* Describes and renders all findings on several threads, and writes the texts in order. After the first
- * `in_full`, a finding that repeats a fault is described briefly. */
+/* Describes and renders all findings on several threads, and writes the texts in order. */
 typedef void finding_renderer(char **text, const depv_finding *finding, size_t index, unsigned worker,
                               const void *context);
-void write_findings(FILE *file, const depv_result *result, size_t in_full, finding_renderer *render,
-                    const void *context);
+void write_findings(FILE *file, const depv_result *result, finding_renderer *render, const void *context);
 
 #endif

@@ -43,6 +43,12 @@ struct wording {
     struct flaw_step **steps; /* an array to add to; the report names each task */
 };
 
+/* An edge, held against what it should be. An end with something wrong says so in a second line. */
+struct sketched_edge {
+    const char *from, *to, *label;
+    enum { EDGE_IS_SOUND, EDGE_IS_MISSING, EDGE_IS_WRONG } state;
+};
+
 struct flaw_kind {
     depv_rule rule;
     const char *headline, *advice;            /* fixed words, or NULL; `word` adds to them */
@@ -52,6 +58,8 @@ struct flaw_kind {
     /* Either may be NULL. They are called on any thread, once the trace's names are loaded. */
     struct flaw_subject (*subject)(const struct trace *trace, const struct flaw *flaw);
     void (*word)(const struct trace *trace, const struct flaw *flaw, const struct wording *wording);
+    /* May be NULL. Adds to an array what the page is to draw, if its two tasks do not show the fault. */
+    void (*sketch)(const struct flaw *flaw, struct sketched_edge **edges);
 };
 
 static inline struct flaw flaw_of(const struct flaw_kind *kind, uint32_t batch)

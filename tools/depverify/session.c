@@ -115,6 +115,13 @@ static void add_to_reports(struct session *session, depv_result *result)
         (void)arrpop(result->outcome.notes);
 }
 
+/* A job's name is its path too. */
+static const char *run_title(const depv_result *result)
+{
+    const char *name = depv_result_name(result);
+    return *name && !result->outcome.trace->job ? mem_printf("%s (%s)", name, result->run) : result->run;
+}
+
 static void report_on_result(void *context)
 {
     struct turn *turn = context;
@@ -137,7 +144,7 @@ static void report_on_result(void *context)
             mem_printf("%s; the verdict stands, %sand --report FILE puts the report elsewhere", failure,
                        access(turn->default_report->path, F_OK) == 0 ? "that file is from an earlier check, " : ""));
     if (is_one_of_many || !is_unusable)
-        print_verdict(session->console, result->verdict, is_one_of_many ? result->run : NULL, result->summary);
+        print_verdict(session->console, result->verdict, is_one_of_many ? run_title(result) : NULL, result->summary);
 }
 
 static void check_one(struct session *session, size_t index)
@@ -149,6 +156,8 @@ static void check_one(struct session *session, size_t index)
                                              .is_exhaustive = session->checking->is_exhaustive});
     if (!result)
         fail(OUT_OF_MEMORY);
+    FOR_EACH (file, session->reports)
+        file->report.subject = &session->plan.subjects[index];
     struct turn turn = {session, session->default_reports ? session->default_reports[index] : NULL};
     const char *failure = scope_try(result->scope, report_on_result, &turn);
     if (failure)
@@ -159,6 +168,20 @@ static void check_one(struct session *session, size_t index)
     session->result = NULL;
 }
 
+static size_t common_folder_length(const struct subject *subjects)
+{
+    const char *first = NULL;
+    size_t length = 0;
+    FOR_EACH (subject, subjects) {
+        if (subject->job)
+            continue;
+        length = first ? length : strlen(first = subject->name);
+        while (length && (first[length - 1] != '/' || strncmp(first, subject->name, length) != 0))
+            length--;
+    }
+    return length;
+}
+
 static void check_all(void *context)
 {
     struct session *session = context;
@@ -167,7 +190,10 @@ static void check_all(void *context)
     FOR_EACH (file, session->reports) {
         output_open(file->output);
         file->is_settled = !file->output->draft;
-        file->report = (struct report){.file = file->output->file, .run_count = count};
+        file->report = (struct report){.file = file->output->file,
+                                       .run_count = count,
+                                       .common_folder_length = common_folder_length(session->plan.subjects),
+                                       .options = &session->options};
         file->format->begin(&file->report);
     }
     for (size_t i = 0; i < count; i++)

@@ -25,8 +25,7 @@ struct bad_stitch {
         int32_t slot, from_key, from_op, to_key, to_op;
     } stitch;
     uint32_t line;
-    const char *fault;
-    int32_t blamed_key;
+    bool blames_from, lacks_slot;
     UT_hash_handle hh;
 };
 
@@ -140,10 +139,68 @@ static bool cut_explains(struct pypto *pypto, int32_t key, uint64_t op_idx)
     return true;
 }
 
-static void word_from_detail(const struct trace *trace, const struct flaw *flaw, const struct wording *wording)
+/* The first of a task's successors as they were compiled and as they ran, by their operation in its instance. */
+struct mismatch {
+    uint64_t op_idx, has_operation, compiled_count, run_count;
+    int64_t compiled[SHOWN_SUCCESSORS], run[SHOWN_SUCCESSORS];
+};
+
+static void word_mismatch(const struct trace *trace, const struct flaw *flaw, const struct wording *wording)
 {
     (void)trace;
-    text_add(wording->headline, flaw->detail);
+    const struct mismatch *mismatch = flaw->detail;
+    if (!mismatch->has_operation) {
+        text_printf(wording->headline, "the task's operation is not in %s", dv_static_file.name);
+        return;
+    }
+    text_printf(wording->headline, "the task's compile-time successors differ from those in %s, which are operations [",
+                dv_static_file.name);
+    for (size_t i = 0; i < LESSER(mismatch->compiled_count, SHOWN_SUCCESSORS); i++)
+        text_printf(wording->headline, "%s%" PRId64, i ? ";" : "", mismatch->compiled[i]);
+    text_add(wording->headline, mismatch->compiled_count > SHOWN_SUCCESSORS ? ";...]" : "]");
+}
+
+/* Each compiled successor uses up one that ran. If either list was cut short, what seems lacking may be in the rest. */
+static void sketch_mismatch(const struct flaw *flaw, struct sketched_edge **edges)
+{
+    struct mismatch left = *(const struct mismatch *)flaw->detail;
+    const char *from = mem_printf("op %" PRIu64 "%s", left.op_idx, left.has_operation ? "" : "\nwas not compiled");
+    if (!left.has_operation)
+        arrput(*edges, ((struct sketched_edge){from, "its successors", "", EDGE_IS_WRONG}));
+    if (!left.has_operation || GREATER(left.compiled_count, left.run_count) > SHOWN_SUCCESSORS)
+        return;
+    for (size_t i = 0; i < left.compiled_count; i++) {
+        size_t place = 0;
+        while (place < left.run_count && left.run[place] != left.compiled[i])
+            place++;
+        bool ran = place < left.run_count;
+        if (ran)
+            left.run[place] = left.run[--left.run_count];
+        arrput(*edges,
+               ((struct sketched_edge){from, mem_printf("op %" PRId64, left.compiled[i]),
+                                       ran ? "as compiled" : "missing", ran ? EDGE_IS_SOUND : EDGE_IS_MISSING}));
+    }
+    for (size_t i = 0; i < left.run_count; i++) {
+        const char *to = left.run[i] >> OP_BITS ? "another instance" : mem_printf("op %" PRId64, left.run[i]);
+        arrput(*edges, ((struct sketched_edge){from, to, "not compiled", EDGE_IS_WRONG}));
+    }
+}
+
+static struct mismatch mismatch_of(const struct function *function, const struct operation *operation,
+                                   const struct csv_row *row, uint64_t op_idx)
+{
+    struct mismatch mismatch = {op_idx, operation != NULL, operation ? operation->successor_count : 0};
+    for (size_t i = 0; i < LESSER(mismatch.compiled_count, SHOWN_SUCCESSORS); i++)
+        mismatch.compiled[i] = (int64_t)function->successors[operation->first_successor + i];
+    const int64_t *successors = row->values[TOPO_SUCCESSORS].items;
+    bool is_counted = csv_given(row, TOPO_STATIC_COUNT) && !row->tail_is_shuffled;
+    for (size_t i = 0; i < arrlenu(successors); i++) {
+        int64_t to = (int64_t)((uint64_t)successors[i] - (row->values[TOPO_TASK].bits - op_idx));
+        bool is_static = is_counted ? i < row->values[TOPO_STATIC_COUNT].bits : to >> OP_BITS == 0;
+        if (is_static && mismatch.run_count++ < SHOWN_SUCCESSORS)
+            mismatch.run[mismatch.run_count - 1] = to;
+    }
+    return mismatch;
 }
 
 void check_static_successors(const struct csv_row *row)
@@ -157,35 +214,24 @@ void check_static_successors(const struct csv_row *row)
         cut_explains(row->context, (int32_t)row->values[TOPO_KEY].number, op_idx))
         return;
 
-    char *headline = NULL;
-    if (operation) {
-        text_printf(&headline, "the task's compile-time successors differ from those in %s, which are operations [",
-                    dv_static_file.name);
-        for (uint32_t i = 0; i < LESSER(operation->successor_count, SHOWN_SUCCESSORS); i++)
-            text_printf(&headline, "%s%" PRIu64, i ? ";" : "", function->successors[operation->first_successor + i]);
-        text_add(&headline, operation->successor_count > SHOWN_SUCCESSORS ? ";...]" : "]");
-    } else {
-        text_printf(&headline, "the task's operation is not in %s", dv_static_file.name);
-    }
+    struct mismatch mismatch = mismatch_of(function, operation, row, op_idx);
     static const struct flaw_kind kind = {
-        DEPV_RULE_STATIC_INTEGRITY, .file = &dv_topo_file, .word = word_from_detail,
+        DEPV_RULE_STATIC_INTEGRITY, .file = &dv_topo_file, .word = word_mismatch, .sketch = sketch_mismatch,
         .advice = "the runtime changed the compiled graph, or the two files are from different compilations"};
     struct flaw flaw = flaw_of(&kind, NO_BATCH);
     flaw.second = row->values[TOPO_TASK].number;
     flaw.line = row->line;
-    flaw.detail = pool_keep_text(&part->part.pool, headline);
+    flaw.detail = pool_keep(&part->part.pool, &mismatch, sizeof mismatch);
     add_row_flaw(&part->part, flaw);
-    arrfree(headline);
 }
 
-static const char *fault_of_end(struct pypto *pypto, int32_t key, int32_t op_idx, int32_t slot, bool needs_slot)
+static bool is_bad_end(struct pypto *pypto, int32_t key, int32_t op_idx, bool needs_slot, struct bad_stitch *bad)
 {
     const struct function *function = find_function(pypto, key);
     if (!find_operation(function, (uint64_t)op_idx))
-        return cut_explains(pypto, key, (uint64_t)op_idx) ? NULL : "has no such operation";
-    if (needs_slot && key_index_rank(&function->slots, (uint64_t)slot) == NO_RANK)
-        return "lists that slot neither as incast nor as outcast";
-    return NULL;
+        return !cut_explains(pypto, key, (uint64_t)op_idx);
+    bad->lacks_slot = needs_slot && key_index_rank(&function->slots, (uint64_t)bad->stitch.slot) == NO_RANK;
+    return bad->lacks_slot;
 }
 
 static void take_stitch_row(struct csv_row *row)
@@ -196,18 +242,52 @@ static void take_stitch_row(struct csv_row *row)
                             (int32_t)values[EDGE_FROM_OP].number, (int32_t)values[EDGE_TO_KEY].number,
                             (int32_t)values[EDGE_TO_OP].number};
     bool needs_slot = stitch.slot != NO_SLOT && strcasecmp(values[EDGE_KIND].text, dv_edge_words[KIND_REUSE]) != 0;
-    const char *from_fault = fault_of_end(pypto, stitch.from_key, stitch.from_op, stitch.slot, needs_slot);
-    const char *fault =
-        from_fault ? from_fault : fault_of_end(pypto, stitch.to_key, stitch.to_op, stitch.slot, needs_slot);
-    if (!fault || !pypto->has_static_topo)
-        return;
-    struct bad_stitch bad = {stitch, row->line, fault, from_fault ? stitch.from_key : stitch.to_key, {0}};
-    arrput(((struct pypto_part *)row->part)->bad_stitches, bad);
+    struct bad_stitch bad = {stitch, row->line};
+    bad.blames_from = is_bad_end(pypto, stitch.from_key, stitch.from_op, needs_slot, &bad);
+    if ((bad.blames_from || is_bad_end(pypto, stitch.to_key, stitch.to_op, needs_slot, &bad)) && pypto->has_static_topo)
+        arrput(((struct pypto_part *)row->part)->bad_stitches, bad);
+}
+
+static int32_t blamed_key(const struct bad_stitch *bad)
+{
+    return bad->blames_from ? bad->stitch.from_key : bad->stitch.to_key;
+}
+
+static struct flaw_subject subject_of_stitch(const struct trace *trace, const struct flaw *flaw)
+{
+    return (struct flaw_subject){.function = function_name(trace, blamed_key(flaw->detail))};
+}
+
+static void word_stitch(const struct trace *trace, const struct flaw *flaw, const struct wording *wording)
+{
+    (void)trace;
+    const struct bad_stitch *bad = flaw->detail;
+    const struct stitch *stitch = &bad->stitch;
+    text_printf(wording->headline,
+                "an edge joins function %d op %d to function %d op %d over slot %d (%s:%u), but in %s function %d %s",
+                stitch->from_key, stitch->from_op, stitch->to_key, stitch->to_op, stitch->slot, dv_edge_file.name,
+                bad->line, dv_static_file.name, blamed_key(bad),
+                bad->lacks_slot ? "lists that slot neither as incast nor as outcast" : "has no such operation");
+}
+
+static void sketch_stitch(const struct flaw *flaw, struct sketched_edge **edges)
+{
+    const struct bad_stitch *bad = flaw->detail;
+    const struct stitch *stitch = &bad->stitch;
+    const char *fault = bad->lacks_slot ? mem_printf("\nlacks slot %d", stitch->slot) : "\nwas not compiled";
+    arrput(*edges,
+           ((struct sketched_edge){
+               mem_printf("function %d op %d%s", stitch->from_key, stitch->from_op, bad->blames_from ? fault : ""),
+               mem_printf("function %d op %d%s", stitch->to_key, stitch->to_op, bad->blames_from ? "" : fault),
+               stitch->slot == NO_SLOT ? "stitched" : mem_printf("slot %d", stitch->slot), EDGE_IS_WRONG}));
 }
 
 /* A loop repeats an edge many times, and the file cannot say in which batch, so each is reported once. */
 static void merge_bad_stitches(void *filled, void *context)
 {
+    static const struct flaw_kind kind = {
+        DEPV_RULE_STITCH_LEGALITY, .subject = subject_of_stitch, .word = word_stitch, .sketch = sketch_stitch,
+        .advice = "the runtime stitched the wrong operations, or the two files are from different compilations"};
     struct pypto_part *part = filled;
     struct pypto *pypto = context;
     FOR_EACH (bad, part->bad_stitches) {
@@ -219,17 +299,11 @@ static void merge_bad_stitches(void *filled, void *context)
         known = NEW_ARRAY(struct bad_stitch, 1);
         *known = *bad;
         HASH_ADD(hh, pypto->bad_stitches, stitch, sizeof *stitch, known);
-        struct remark remark = remark_of(
-            DEPV_RULE_STITCH_LEGALITY, NO_BATCH,
-            mem_printf(
-                "an edge joins function %d op %d to function %d op %d over slot %d (%s:%u), but in %s function %d %s",
-                stitch->from_key, stitch->from_op, stitch->to_key, stitch->to_op, stitch->slot, dv_edge_file.name,
-                bad->line, dv_static_file.name, bad->blamed_key, bad->fault),
-            "the runtime stitched the wrong operations, or the two files are from different compilations");
-        remark.slot = stitch->slot;
-        remark.has_function = true;
-        remark.function_key = bad->blamed_key;
-        arrput(pypto->loader.trace->remarks, remark);
+        struct flaw flaw = flaw_of(&kind, NO_BATCH);
+        flaw.slot = stitch->slot;
+        flaw.line = bad->line;
+        flaw.detail = known;
+        arrput(pypto->loader.trace->flaws, flaw);
     }
     arrclear(part->bad_stitches);
 }
