@@ -188,8 +188,23 @@ static void word_view_past_tensor(const struct trace *trace, const struct flaw *
     }
 }
 
+/* Rows keep the order of their lines within a batch, and the pieces that were cut off them come last. */
+static struct flaw_subject row_of_flaw(const struct trace *trace, const struct flaw *flaw)
+{
+    const struct access *rows = table_rows(&trace->memory, flaw->batch);
+    size_t low = 0, count = table_count(&trace->memory, flaw->batch);
+    for (size_t high = count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (rows[middle].line < flaw->line)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return (struct flaw_subject){.second_access = low < count && rows[low].line == flaw->line ? &rows[low] : NULL};
+}
+
 const struct flaw_kind view_past_tensor = {
-    DEPV_RULE_OUT_OF_BOUNDS, .file = &dv_memory_file, .word = word_view_past_tensor,
+    DEPV_RULE_OUT_OF_BOUNDS, .subject = row_of_flaw, .file = &dv_memory_file, .word = word_view_past_tensor,
     .advice = "the task touches memory outside the tensor; clip the view to the valid shape"};
 
 bool check_box_bounds(const struct memory_row *memory)
@@ -212,7 +227,7 @@ void add_memory_region(struct region region, void *context)
 {
     struct memory_row *memory = context;
     struct part *part = memory->row->part;
-    place_access(part, &memory->access, &memory->view, region, memory->keeps_view);
+    place_access(&part->views, &memory->access, &memory->view, region, memory->keeps_view);
     TABLE_ADD(&part->memory, struct access) = memory->access;
 }
 
@@ -240,4 +255,7 @@ void add_memory_box(struct memory_row *memory)
         add_unknown_access(memory);
     if (accesses->row_count == count_before)
         add_empty_access(memory);
+    /* An access to some part of a view may leave any one of its regions untouched. */
+    for (size_t row = count_before; accesses->row_count > count_before + 1 && row < accesses->row_count; row++)
+        ((struct access *)accesses->bytes)[row].uncertain |= memory->access.unknown;
 }

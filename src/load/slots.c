@@ -29,6 +29,8 @@ static void take_slot_row(struct csv_row *row)
     if (role != NO_ROLE && (slot->role == NO_ROLE || role < slot->role))
         slot->role = role;
     slot->starts_unwritten = slot->role == ROLE_INTERNAL;
+    if (csv_given(row, SLOT_FRONTEND))
+        arrput(slot->front_end_ids, row->values[SLOT_FRONTEND].number);
     if (csv_given(row, SLOT_TENSOR))
         add_name(slot, row->values[SLOT_TENSOR].text, row->values[SLOT_ORDINAL].bits);
 }
@@ -50,6 +52,7 @@ static void take_grid_row(struct csv_row *row)
     struct slot *slot = slot_in(row, GRID_SLOT);
     const int64_t *cell_shape = row->values[GRID_CELL_SHAPE].items;
     int64_t cell_count = row->values[GRID_CELL_COUNT].number;
+    slot->has_policy = true;
     if (row->values[GRID_POLICY].number != POLICY_PARTIAL)
         return;
     slot->has_two_grids |= contradicts(slot->cell_shape, cell_shape) ||
@@ -72,6 +75,7 @@ static void take_shape_row(struct csv_row *row)
 struct slot_files read_slots(struct loader *loader)
 {
     static const struct column slot_columns[] = {
+        [SLOT_FRONTEND] = KEY_COLUMN(true),
         [SLOT_RUNTIME] = KEY_COLUMN(false),
         [SLOT_ROLE] = {COLUMN_WORD, .words = dv_role_words, .may_be_empty = true, .fallback = NO_ROLE},
         [SLOT_TENSOR] = OPTIONAL_TEXT,

@@ -169,3 +169,44 @@ bool box_regions(const struct box *box, void (*take)(struct region region, void 
     take(region, context);
     return true;
 }
+
+/* Repeats that touch or overlap run together, as do those that continue the level below. */
+static void overlay_region(struct region *region, struct level *levels, struct level level)
+{
+    struct level inner = outer_level(*region);
+    uint64_t added = (level.count - 1) * level.stride;
+    region->span += added;
+    if (!region->level_count && level.stride <= region->run)
+        region->run += added;
+    else if (region->level_count && level.stride % inner.stride == 0 && level.stride / inner.stride <= inner.count)
+        levels[region->level_count - 1].count += added / inner.stride;
+    else
+        levels[region->level_count++] = level;
+}
+
+bool strided_region(uint64_t base, uint64_t bytes, size_t rank, const int64_t *shape, const int64_t *strides,
+                    struct level *levels, struct region *region, uint64_t *element_bytes)
+{
+    uint64_t elements = 1, reach;
+    size_t count = 0;
+    for (size_t d = 0; d < rank; d++) {
+        struct level level = {(uint64_t)(strides[d] < 0 ? -strides[d] : strides[d]), (uint64_t)shape[d]};
+        if (__builtin_mul_overflow(level.stride, level.count - 1, &reach) ||
+            __builtin_add_overflow(elements, reach, &elements))
+            return false;
+        if (!reach)
+            continue;
+        size_t place = count++;
+        for (; place > 0 && levels[place - 1].stride > level.stride; place--)
+            levels[place] = levels[place - 1];
+        levels[place] = level;
+    }
+    if (!bytes || bytes % elements != 0)
+        return false;
+    *element_bytes = bytes / elements;
+    *region = one_run(base, *element_bytes);
+    region->levels = levels;
+    for (size_t i = 0; i < count; i++)
+        overlay_region(region, levels, (struct level){levels[i].stride * *element_bytes, levels[i].count});
+    return true;
+}

@@ -32,4 +32,9 @@ bool box_is_whole(const struct box *box);
  * False, with no call made, if that would take too many regions or addresses past 64 bits. */
 bool box_regions(const struct box *box, void (*take)(struct region region, void *context), void *context);
 
+/* The bytes of a tensor that fills `bytes` from `base`, with strides in elements of any sign. `levels` has room for
+ * `rank` of them, and no extent is 0. False if no element size fits. */
+bool strided_region(uint64_t base, uint64_t bytes, size_t rank, const int64_t *shape, const int64_t *strides,
+                    struct level *levels, struct region *region, uint64_t *element_bytes);
+
 #endif

@@ -2,7 +2,9 @@
 
 #include "base/parallel.h"
 
-enum { MAX_EDGE_KINDS = 256 };
+#include <inttypes.h>
+
+enum { MAX_EDGE_KINDS = 256, LONGEST_REASON = 1000 };
 
 #define UNPLACED (NO_BATCH - 1)
 
@@ -40,6 +42,21 @@ uint64_t edge_kind_number(const char ***kinds, const char *word)
     return count;
 }
 
+/* The checker's own doubt about unknown regions gives way to a source's, which says more. */
+void add_reason(struct trace *trace, uint8_t *notion, uint8_t doubt)
+{
+    if (*notion < FIRST_SOURCE_DOUBT || doubt < FIRST_SOURCE_DOUBT) {
+        *notion = GREATER(*notion, doubt);
+        return;
+    }
+    struct source_doubt old = trace->source_doubts[*notion - FIRST_SOURCE_DOUBT];
+    struct source_doubt added = trace->source_doubts[doubt - FIRST_SOURCE_DOUBT];
+    if (!strstr(old.reason, added.reason) && strlen(old.reason) < LONGEST_REASON)
+        *notion = add_source_doubt(
+            trace, mem_printf("%s, or %s", old.reason, added.reason),
+            strstr(old.remedy, added.remedy) ? old.remedy : mem_printf("%s, or %s", old.remedy, added.remedy));
+}
+
 void add_incomplete(struct trace *trace, const char *headline, const char *advice)
 {
     arrput(trace->flaws, flaw_saying(DEPV_RULE_INCOMPLETE_TRACE, NO_BATCH, headline, advice));
@@ -47,6 +64,7 @@ void add_incomplete(struct trace *trace, const char *headline, const char *advic
 
 void doubt_all_batches(struct trace *trace, enum doubt doubt)
 {
+    trace->lacks_order = true;
     FOR_EACH (batch, trace->batches)
         batch->doubt = (uint8_t)doubt;
 }
@@ -72,36 +90,83 @@ uint32_t add_view(uint64_t **views, struct view view, struct region region)
 }
 
 /* Tiles of one tensor differ only in where they begin, so most rows find their view among the recent ones. */
-uint32_t share_view(struct part *part, const struct view *view, struct region region)
+static uint32_t share_view(struct view_store *views, const struct view *view, struct region region)
 {
     uint64_t hash = (view->base + region.span * 31 + view->range_id) * HASH_FACTOR;
-    uint32_t *cached = &part->view_cache[hash >> (64 - VIEW_CACHE_BITS)];
-    if (*cached < arrlenu(part->views)) {
-        const struct view *old = (const struct view *)(part->views + *cached);
+    uint32_t *cached = &views->recent[hash >> (64 - VIEW_CACHE_BITS)];
+    if (*cached < arrlenu(views->words)) {
+        const struct view *old = (const struct view *)(views->words + *cached);
         if (old->base == view->base && old->end == view->end && old->range_id == view->range_id &&
             old->element_bytes == view->element_bytes &&
             same_shape(region, (struct region){0, old->run, old->span, old->level_count, view_levels(old)}))
             return *cached;
     }
-    return *cached = add_view(&part->views, *view, region);
+    return *cached = add_view(&views->words, *view, region);
 }
 
-void place_access(struct part *part, struct access *access, const struct view *view, struct region region,
+void place_access(struct view_store *views, struct access *access, const struct view *view, struct region region,
                   bool keeps_view)
 {
     access->begin = region.begin;
     access->has_view = keeps_view || region.begin != view->base || region.run != view->end - view->base ||
                        region.run > UINT32_MAX || view->range_id;
-    access->extent = access->has_view ? share_view(part, view, region) : (uint32_t)(region.run - 1);
+    access->extent = access->has_view ? share_view(views, view, region) : (uint32_t)(region.run - 1);
+}
+
+void append_views(struct trace *trace, const uint64_t *views)
+{
+    require_room_for_views(arrlenu(trace->views) + arrlenu(views));
+    arrappend(trace->views, views, arrlenu(views));
 }
 
 void add_instance(struct part *part, uint64_t id_prefix, int64_t key)
 {
-    struct table *table = &part->instances;
-    bool run_has_rows = table->row_count > arrlast(table->runs).first_row;
-    const struct instance *last = run_has_rows ? (struct instance *)table->bytes + table->row_count - 1 : NULL;
-    if (!last || last->id_prefix != id_prefix || last->key != key)
-        TABLE_ADD(table, struct instance) = (struct instance){id_prefix, key};
+    const uint64_t *last = table_last_of_run(&part->instances);
+    uint64_t instance = id_prefix << 32 | (uint32_t)key;
+    if (!last || *last != instance)
+        TABLE_ADD(&part->instances, uint64_t) = instance;
+}
+
+void add_use_of_access(struct table *events, const struct access *access, uint32_t allocation,
+                       enum lifetime_operation operation)
+{
+    const struct lifetime_event *last = table_last_of_run(events);
+    if (last && last->task == access->task && last->allocation == allocation && last->operation == operation)
+        return;
+    TABLE_ADD(events, struct lifetime_event) = (struct lifetime_event){.task = access->task,
+                                                                       .operation = operation,
+                                                                       .is_access = true,
+                                                                       .allocation = allocation,
+                                                                       .line = access->line};
+}
+
+static const char *sharer_of(const struct trace *trace, const struct shared_range *range)
+{
+    return trace->job ? mem_printf("rank %u (%s)", range->rank, trace->ranks[range->rank]->run_dir) : trace->run_dir;
+}
+
+void merge_shared_ranges(struct trace *trace, uint32_t first_space)
+{
+    struct shared_range *ranges = trace->shared_ranges, *kept = NULL;
+    sort_records(ranges, arrlenu(ranges), sizeof *ranges, leading_key, NULL);
+    FOR_EACH (range, ranges) {
+        if (!kept || kept->key != range->key)
+            *(kept = kept ? kept + 1 : ranges) = *range;
+        if (kept->size != range->size)
+            fail("the range shared as 0x%" PRIx64 " has %" PRIu64 " bytes in %s, but %" PRIu64
+                 " in %s; ranges with one key must be of one size",
+                 kept->key, kept->size, sharer_of(trace, kept), range->size, sharer_of(trace, range));
+        if (kept->holder == NO_ALLOCATION)
+            *kept = *range;
+        kept->space = first_space + (uint32_t)(kept - ranges);
+    }
+    arrtruncate(ranges, kept ? (size_t)(kept - ranges) + 1 : 0);
+}
+
+const struct shared_range *find_shared_range(const struct trace *trace, uint64_t key)
+{
+    const struct shared_range *ranges = trace->shared_ranges;
+    return &ranges[lower_bound(ranges, arrlenu(ranges), sizeof *ranges, key)];
 }
 
 void add_row_flaw(struct part *part, struct flaw flaw)
@@ -113,34 +178,32 @@ void add_row_flaw(struct part *part, struct flaw flaw)
 
 static void merge_views(struct trace *trace, struct part *part)
 {
-    if (!arrlenu(part->views))
+    if (!arrlenu(part->views.words))
         return;
-    require_room_for_views(arrlenu(trace->views) + arrlenu(part->views));
     FOR_ALL_ROWS(struct access, access, &part->memory)
     access->extent += access->has_view ? (uint32_t)arrlenu(trace->views) : 0;
-    arrappend(trace->views, part->views, arrlenu(part->views));
-    arrclear(part->views);
-    memset(part->view_cache, 0, sizeof part->view_cache);
+    append_views(trace, part->views.words);
+    arrclear(part->views.words);
+    memset(part->views.recent, 0, sizeof part->views.recent);
 }
 
-/* A part without kinds of its own uses the trace's. */
-static void merge_edge_kinds(struct trace *trace, struct part *part)
+void adopt_edge_kinds(struct trace *trace, const char **kinds, struct table *edges, struct edge *more)
 {
-    if (!part->edge_kinds)
-        return;
-    uint16_t kinds[MAX_EDGE_KINDS + 1];
-    for (size_t i = 0; i < arrlenu(part->edge_kinds); i++)
-        kinds[i] = (uint16_t)edge_kind_number(&trace->edge_kinds, part->edge_kinds[i]);
-    FOR_ALL_ROWS(struct edge, edge, &part->edges)
-    edge->kind = kinds[edge->kind];
-    FOR_EACH (edge, part->shared_edges)
-        edge->kind = kinds[edge->kind];
+    uint16_t numbers[MAX_EDGE_KINDS + 1];
+    for (size_t i = 0; i < arrlenu(kinds); i++)
+        numbers[i] = (uint16_t)edge_kind_number(&trace->edge_kinds, kinds[i]);
+    FOR_ALL_ROWS(struct edge, edge, edges)
+    edge->kind = numbers[edge->kind];
+    FOR_EACH (edge, more)
+        edge->kind = numbers[edge->kind];
 }
 
 void merge_part(struct trace *trace, struct part *part, struct table *flaw_places)
 {
     merge_views(trace, part);
-    merge_edge_kinds(trace, part);
+    /* A part without kinds of its own uses the trace's. */
+    if (part->edge_kinds)
+        adopt_edge_kinds(trace, part->edge_kinds, &part->edges, part->shared_edges);
     trace->edge_rows += part->edges.row_count + arrlenu(part->shared_edges);
     arrappend(trace->shared_edges, part->shared_edges, arrlenu(part->shared_edges));
     arrclear(part->shared_edges);
@@ -161,7 +224,7 @@ void free_part(struct part *part)
     table_free(&part->flaw_places);
     arrfree(part->flaws);
     arrfree(part->shared_edges);
-    arrfree(part->views);
+    arrfree(part->views.words);
 }
 
 static void list_batches(struct trace *trace, bool by_launch)
@@ -194,12 +257,19 @@ static void place_flaws(struct trace *trace, bool by_launch, struct table *flaw_
     arrtruncate(trace->flaws, kept);
 }
 
+void group_tables(struct trace *trace, bool by_launch, const struct key_index *batches)
+{
+    table_group_column(&trace->memory, &trace->memory_spaces, by_launch, batches);
+    table_group_column(&trace->memory, &trace->memory_allocations, by_launch, batches);
+#define GROUP_TABLE(name) table_group(&trace->name, by_launch, batches);
+    TRACE_TABLES(GROUP_TABLE)
+}
+
 size_t group_by_batch(struct trace *trace, bool by_launch, struct table *flaw_places)
 {
     size_t accesses = trace->cells.row_count + trace->memory.row_count;
     list_batches(trace, by_launch);
-#define GROUP_TABLE(name) table_group(&trace->name, by_launch, &trace->batch_keys);
-    TRACE_TABLES(GROUP_TABLE)
+    group_tables(trace, by_launch, &trace->batch_keys);
     table_sort(&trace->tasks, arrlenu(trace->batches));
     place_flaws(trace, by_launch, flaw_places);
     return accesses - trace->cells.row_count - trace->memory.row_count;

@@ -107,8 +107,12 @@ static struct task_rows rows_of(const struct table *table, size_t batch, uint64_
 
 int32_t task_function_key(const struct trace *trace, size_t batch, int64_t task)
 {
-    const struct instance *instance = ROWS_OF(instances, trace, batch, (uint64_t)task >> OP_BITS).first;
-    return instance ? (int32_t)instance->key : 0;
+    const struct trace *own = rank_trace(trace, batch);
+    const uint64_t *instances = table_rows(&own->instances, batch - own->first_batch);
+    size_t count = table_count(&own->instances, batch - own->first_batch);
+    uint64_t prefix = (uint64_t)task >> OP_BITS;
+    size_t place = lower_bound(instances, count, sizeof *instances, prefix << 32);
+    return place < count && instances[place] >> 32 == prefix ? (int32_t)instances[place] : 0;
 }
 
 const char *function_name(const struct trace *trace, int32_t key)

@@ -18,12 +18,39 @@ void table_start_run(struct table *table, uint32_t seq, uint64_t order)
     arrput(table->runs, run);
 }
 
+void table_require_room(const struct table *table, size_t count)
+{
+    if (table->row_count + count > MAX_ROWS)
+        fail("the trace is past the limit of %d rows of one kind", MAX_ROWS);
+}
+
+void table_append(struct table *table, uint32_t seq, const void *rows, size_t count, size_t row_size)
+{
+    if (!count)
+        return;
+    table_require_room(table, count);
+    table_mark(table, seq, 0);
+    table->row_size = row_size;
+    table->row_count += count;
+    size_t size = count * row_size;
+    arrappend(table->bytes, rows, size);
+}
+
+uint32_t table_seq_of(const struct table *table, size_t row)
+{
+    size_t low = 0;
+    for (size_t high = arrlenu(table->runs); high - low > 1;) {
+        size_t middle = (low + high) / 2;
+        *(table->runs[middle].first_row <= row ? &low : &high) = middle;
+    }
+    return table->runs[low].seq;
+}
+
 void table_merge(struct table *table, struct table *part)
 {
     if (!arrlenu(part->runs))
         return;
-    if (table->row_count + part->row_count > MAX_ROWS)
-        fail("the trace is past the limit of %d rows of one kind", MAX_ROWS);
+    table_require_room(table, part->row_count);
     table_mark(table, part->runs[0].seq, part->first_order);
     for (size_t i = 1; i < arrlenu(part->runs); i++) {
         part->runs[i].first_row += (uint32_t)table->row_count;
@@ -108,6 +135,19 @@ void table_group(struct table *table, bool by_launch, const struct key_index *ba
     arrfree(table->runs);
 }
 
+void table_group_column(const struct table *table, uint32_t **column, bool by_launch, const struct key_index *batches)
+{
+    if (!*column || !arrlenu(table->runs))
+        return;
+    struct table beside = {.row_size = sizeof **column, .row_count = table->row_count};
+    arrappend(beside.runs, table->runs, arrlenu(table->runs));
+    beside.bytes = (char *)*column;
+    table_group(&beside, by_launch, batches);
+    *column = (uint32_t *)beside.bytes;
+    stbds_header(*column)->length = stbds_header(*column)->capacity = beside.row_count;
+    mem_free(beside.batch_starts);
+}
+
 void table_free(struct table *table)
 {
     arrfree(table->bytes);
@@ -119,7 +159,30 @@ void table_free(struct table *table)
 void table_sort(struct table *table, size_t batch_count)
 {
     for (size_t batch = 0; table->row_count && batch < batch_count; batch++)
-        sort_records(table_rows(table, batch), table_count(table, batch), table->row_size, leading_key, NULL);
+        if (table->row_size == sizeof(uint64_t))
+            sort_keys(table_rows(table, batch), table_count(table, batch));
+        else
+            sort_records(table_rows(table, batch), table_count(table, batch), table->row_size, leading_key, NULL);
+}
+
+void table_drop_repeats(struct table *table, size_t batch_count)
+{
+    uint64_t *rows = (uint64_t *)table->bytes;
+    uint32_t kept = 0;
+    for (size_t batch = 0, row = 0; table->row_count && batch < batch_count; batch++) {
+        for (uint32_t first = kept; row < table->batch_starts[batch + 1]; row++)
+            if (kept == first || rows[row] != rows[kept - 1])
+                rows[kept++] = rows[row];
+        table->batch_starts[batch + 1] = kept;
+    }
+    if (kept == table->row_count)
+        return;
+    char *fewer = NULL;
+    size_t size = kept * sizeof *rows;
+    arrappend(fewer, rows, size);
+    arrfree(table->bytes);
+    table->bytes = fewer;
+    table->row_count = kept;
 }
 
 void *table_find(const struct table *table, size_t batch, uint64_t key)

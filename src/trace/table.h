@@ -41,6 +41,17 @@ static inline void *table_add_row(struct table *table, size_t row_size)
 }
 #define TABLE_ADD(table, type) (*(type *)table_add_row(table, sizeof(type)))
 
+/* NULL if no row was added since the table was last marked with another batch. */
+static inline const void *table_last_of_run(const struct table *table)
+{
+    return table->row_count > arrlast(table->runs).first_row ? table->bytes + (table->row_count - 1) * table->row_size
+                                                             : NULL;
+}
+
+/* Fails if so many more rows would be too many. */
+void table_require_room(const struct table *table, size_t count);
+void table_append(struct table *table, uint32_t seq, const void *rows, size_t count, size_t row_size);
+uint32_t table_seq_of(const struct table *table, size_t row);
 /* Moves all of `part` to the end of `table`. */
 void table_merge(struct table *table, struct table *part);
 size_t table_run_length(const struct table *table, size_t run);
@@ -48,6 +59,8 @@ size_t table_launch_count(const struct table *table);
 void table_list_batches(const struct table *table, bool by_launch, struct key_index *batches);
 /* Puts the rows in the order of `batches`, and drops those that are in none. A second call does nothing. */
 void table_group(struct table *table, bool by_launch, const struct key_index *batches);
+/* The same for an array with an item for each row, or NULL. It comes before the table's own grouping. */
+void table_group_column(const struct table *table, uint32_t **column, bool by_launch, const struct key_index *batches);
 void table_free(struct table *table);
 
 #define FOR_ALL_ROWS(type, row, table)                                                                             \
@@ -78,6 +91,8 @@ static inline void *table_rows(const struct table *table, size_t batch)
 
 /* Sorts each batch, for rows that start with a uint64_t key, such as a task id. */
 void table_sort(struct table *table, size_t batch_count);
+/* For a sorted table whose rows are bare keys. */
+void table_drop_repeats(struct table *table, size_t batch_count);
 /* The first row of a sorted batch with that key, or NULL. */
 void *table_find(const struct table *table, size_t batch, uint64_t key);
 

@@ -21,3 +21,16 @@ const struct shared_range *access_shared_range(const struct trace *trace, const 
     uint32_t place = count ? access_space(trace, access) - trace->shared_ranges[0].space : 0;
     return place < count ? &trace->shared_ranges[place] : NULL;
 }
+
+uint8_t add_source_doubt(struct trace *trace, const char *reason, const char *remedy)
+{
+    size_t place = 0, count = arrlenu(trace->source_doubts);
+    while (place < count && FIRST_SOURCE_DOUBT + place < UINT8_MAX &&
+           strcmp(trace->source_doubts[place].reason, reason) != 0)
+        place++;
+    if (place == count && FIRST_SOURCE_DOUBT + place == UINT8_MAX)
+        arrput(trace->source_doubts, ((struct source_doubt){"the trace is in doubt", "see its other warnings"}));
+    else if (place == count)
+        arrput(trace->source_doubts, ((struct source_doubt){reason, remedy}));
+    return (uint8_t)(FIRST_SOURCE_DOUBT + place);
+}

@@ -48,6 +48,9 @@ struct access {
     uint64_t maybe_atomic : 1;    /* a write that may commute with others like it in its allocation */
     uint64_t commuting_class : 2; /* atomics commute only within one: adds, minima or maxima, say */
     uint64_t uncertain : 1;       /* it may not happen at all, so its hazards are warnings */
+    /* A read that its task makes before any of its writes. */
+    uint64_t precedes_own_writes : 1;
+    /* These four are the source's own. */
     uint64_t in_wrap : 1;
     uint64_t whole_tensor : 1;
     uint64_t location : 2;        /* enum location */
@@ -86,18 +89,21 @@ struct exclusion {
 enum signal_operation { SIGNAL_ADD, SIGNAL_RAISE, SIGNAL_WAIT, FLAG_SET, FLAG_TAKE, RENDEZVOUS };
 
 struct signal_use {
-    uint64_t task;
+    uint64_t task : 48;
+    uint64_t operation : 8; /* enum signal_operation */
     uint64_t value;  /* the amount, the value or the parties; for a flag, which of its sets or takes this is, from 0 */
     uint32_t object; /* a place in trace.sync_objects */
     uint32_t line;
-    uint8_t operation; /* enum signal_operation */
 };
 
-/* A signal, a flag or a rendezvous. One that ranks share is one object. */
+enum sync_kind { SYNC_SIGNAL, SYNC_FLAG, SYNC_RENDEZVOUS, SYNC_LOCK, SYNC_KIND_COUNT };
+
+/* One that ranks share is one object, and each round of a rendezvous whose key is used again is one. */
 struct sync_object {
     uint64_t id;     /* or the key under which it is shared */
     uint64_t own_id; /* its id in `rank`, which is the first that has it */
     uint32_t rank;
+    uint8_t kind; /* enum sync_kind */
     bool is_shared;
 };
 
@@ -110,6 +116,7 @@ struct allocation {
     uint32_t space;
     int32_t slot;
     bool holds_data, is_guarded;
+    bool is_freed;
 };
 
 enum lifetime_operation {
@@ -121,14 +128,17 @@ enum lifetime_operation {
 };
 
 struct lifetime_event {
-    uint64_t task;
+    uint64_t task : 48;
+    uint64_t operation : 8; /* enum lifetime_operation */
+    uint64_t is_access : 1; /* `line` is that of a memory row */
     union {
         uint64_t address; /* of a free */
         uint32_t successor;
     };
-    uint32_t allocation; /* a place in trace.allocations, or NO_ALLOCATION for a free of nothing */
-    uint32_t line;       /* rises with the order in which one rank recorded them */
-    uint8_t operation;   /* enum lifetime_operation */
+    /* A place in trace.allocations; NO_ALLOCATION for a free of nothing, or a use of one freed before the trace began.
+     */
+    uint32_t allocation;
+    uint32_t line;
 };
 
 struct task {
@@ -152,11 +162,8 @@ struct shared_range {
     uint64_t key, size;
     const char *name; /* that of an allocation which holds it, or NULL */
     uint32_t space;
-};
-
-struct instance {
-    uint64_t id_prefix; /* a task id without its low OP_BITS */
-    int64_t key;
+    uint32_t holder; /* that allocation, or NO_ALLOCATION */
+    uint32_t rank;   /* one that shares it */
 };
 
 struct slot {
@@ -167,6 +174,8 @@ struct slot {
     bool starts_unwritten;
     bool is_inherited; /* another process may have written to it, so an unwritten read is only a warning */
     bool has_two_grids, has_two_roles;
+    bool has_policy; /* a row gives it a grid, or says that each function has its own */
+    int64_t *front_end_ids;
     uint64_t name_ordinal;
     int64_t cell_count;
     int64_t *cell_shape, *tensor_shape;
@@ -204,10 +213,11 @@ struct batch {
 };
 
 /* The tables whose rows belong to batches. */
-#define TRACE_TABLES(X)                                                                                            \
-    X(cells)                                                                                                       \
-    X(memory) X(edges) X(tasks) X(lifetime_events) X(signal_uses) X(exclusions) X(instances) X(launches) X(labels) \
-        X(operators) X(arguments) X(operands)
+#define TRACE_TABLES(X)                                                                                               \
+    X(cells)                                                                                                          \
+    X(memory)                                                                                                         \
+    X(edges) X(tasks) X(lifetime_events) X(signal_uses) X(exclusions) X(instances) X(launches) X(labels) X(operators) \
+        X(arguments) X(operands)
 
 struct trace {
     const char *run_dir, *dump_dir;
@@ -247,9 +257,10 @@ struct trace {
     struct trace **ranks; /* NULL for one that is missing */
     struct shared_range *shared_ranges;
     uint32_t first_batch; /* of a rank, in its job */
+    bool lacks_order;     /* rows that order tasks may be missing */
     bool is_unclosed;     /* of a job, if any rank is unclosed or missing: more rows might have come */
 
-    /* See names.h. */
+    /* See names.h. A row of `instances` is a task id without its low OP_BITS, above 32 bits of its function's key. */
     struct table instances, launches, labels, operators, arguments, operands;
     struct name *function_names, *sync_names;
     struct named_range *ranges;
@@ -296,11 +307,8 @@ static inline uint32_t access_space(const struct trace *trace, const struct acce
                   : 0;
 }
 
-static inline uint8_t add_source_doubt(struct trace *trace, const char *reason, const char *remedy)
-{
-    arrput(trace->source_doubts, ((struct source_doubt){reason, remedy}));
-    return (uint8_t)(FIRST_SOURCE_DOUBT + arrlenu(trace->source_doubts) - 1);
-}
+/* Returns the doubt's number. One that the trace has already is not added again. */
+uint8_t add_source_doubt(struct trace *trace, const char *reason, const char *remedy);
 
 static inline struct remark remark_of(depv_rule rule, uint32_t batch, const char *headline, const char *advice)
 {
@@ -323,6 +331,15 @@ static inline struct region access_region(const struct trace *trace, const struc
         return one_run(access->begin, (uint64_t)access->extent + 1);
     const struct view *view = (const struct view *)(trace->views + access->extent);
     return (struct region){access->begin, view->run, view->span, view->level_count, view_levels(view)};
+}
+
+/* NULL if it belongs to none. */
+static inline const struct allocation *allocation_of(const struct trace *trace, const struct access *access)
+{
+    uint32_t place = trace->memory_allocations && !access->is_cell
+                         ? trace->memory_allocations[access - (const struct access *)trace->memory.bytes]
+                         : NO_ALLOCATION;
+    return place == NO_ALLOCATION ? NULL : &trace->allocations[place];
 }
 
 /* The `base` and `end` of a memory row. */

@@ -77,6 +77,7 @@ static void judge_unclosed(struct native *native, uint32_t cut_seq)
     struct trace *trace = native->loader.trace;
     bool order_is_known = native->info.order_first == 1;
     trace->is_unclosed = true;
+    trace->lacks_order |= !order_is_known || cut_seq != UINT32_MAX;
     trace->writes_are_missing |= order_is_known;
     add_incomplete(trace, "the trace was not closed: the program crashed or is still running",
                    order_is_known ? "later tasks are missing; run the program to its end"

@@ -1,6 +1,5 @@
 #include "load/native/contradictions.h"
 
-#include "base/text.h"
 #include "format/op_format.h"
 
 #define GIVE_OWN_ID "cannot be told apart, which may hide a hazard or fake one; give each an id of its own"
@@ -60,21 +59,22 @@ static void find_repeated_ids(struct trace *trace, struct table *ids, const stru
             if (tasks[i] == tasks[i - 1] && (i == 1 || tasks[i] != tasks[i - 2]))
                 report_duplicate(trace, kind, batch, tasks[i]);
     }
-    table_free(ids);
-}
-
-static uint64_t key_of_instance(const void *instance, const void *context)
-{
-    (void)context;
-    return (uint32_t)((const struct instance *)instance)->key;
 }
 
 static void list_tasks(const struct trace *trace, size_t batch, struct key_index *tasks)
 {
-    FOR_EACH_ROW (const struct access, access, &trace->cells, batch)
-        key_index_add(tasks, access->task);
-    FOR_EACH_ROW (const struct access, access, &trace->memory, batch)
-        key_index_add(tasks, access->task);
+#define ADD_TASKS(type, table, id)                       \
+    FOR_EACH_ROW (const type, row, &trace->table, batch) \
+    key_index_add(tasks, (uint64_t)(id))
+    ADD_TASKS(struct access, cells, row->task);
+    ADD_TASKS(struct access, memory, row->task);
+    ADD_TASKS(struct edge, edges, row->from);
+    ADD_TASKS(struct edge, edges, row->to);
+    ADD_TASKS(struct lifetime_event, lifetime_events, row->task);
+    ADD_TASKS(struct signal_use, signal_uses, row->task);
+    ADD_TASKS(struct exclusion, exclusions, row->task);
+    ADD_TASKS(uint64_t, launches, *row);
+    ADD_TASKS(uint64_t, operators, *row);
     key_index_seal(tasks);
 }
 
@@ -83,24 +83,19 @@ static void find_tasks_of_two_functions(struct trace *trace, uint32_t batch)
 {
     static const struct flaw_kind kind = {DEPV_RULE_DUPLICATE_LAUNCH, "one id stands for tasks of two functions",
                                           "the tasks " GIVE_OWN_ID};
-    struct instance *rows = table_rows(&trace->instances, batch);
+    const uint64_t *rows = table_rows(&trace->instances, batch);
     struct key_index tasks = {.low_bits = OP_BITS};
     for (size_t first = 0, end, count = table_count(&trace->instances, batch); first < count; first = end) {
-        for (end = first + 1; end < count && rows[end].id_prefix == rows[first].id_prefix;)
+        uint64_t prefix = rows[first] >> 32;
+        for (end = first + 1; end < count && rows[end] >> 32 == prefix;)
             end++;
-        if (end - first > 1)
-            sort_records(rows + first, end - first, sizeof *rows, key_of_instance, NULL);
-        size_t functions = 1;
-        for (size_t i = first + 1; i < end; i++)
-            functions += rows[i].key != rows[i - 1].key;
-        if (functions == 1)
+        if (end - first == 1)
             continue;
         if (!tasks.keys)
             list_tasks(trace, batch, &tasks);
-        size_t own = lower_bound(tasks.keys, arrlenu(tasks.keys), sizeof *tasks.keys, rows[first].id_prefix << OP_BITS);
-        size_t past =
-            lower_bound(tasks.keys, arrlenu(tasks.keys), sizeof *tasks.keys, (rows[first].id_prefix + 1) << OP_BITS);
-        if (own < past && past - own < functions)
+        size_t own = lower_bound(tasks.keys, arrlenu(tasks.keys), sizeof *tasks.keys, prefix << OP_BITS);
+        size_t past = lower_bound(tasks.keys, arrlenu(tasks.keys), sizeof *tasks.keys, (prefix + 1) << OP_BITS);
+        if (own < past && past - own < end - first)
             report_duplicate(trace, &kind, batch, tasks.keys[own]);
     }
     key_index_free(&tasks);
@@ -112,6 +107,32 @@ static void report_slot(struct trace *trace, const struct slot *slot, const char
     arrlast(trace->flaws).slot = slot->id;
 }
 
+static void judge_slots(struct trace *trace)
+{
+    bool grids_differ = false;
+    for (struct slot *slot = trace->slots; slot; slot = slot->hh.next) {
+        grids_differ |= slot->has_two_grids;
+        slot->starts_unwritten &= !slot->has_two_grids;
+        if (slot->has_two_grids)
+            report_slot(trace, slot, "different grids",
+                        "cells of one grid cannot be compared with those of another, which may hide a hazard or fake "
+                        "one; use one grid for the slot, or record its addresses instead");
+        if (slot->has_two_roles)
+            report_slot(trace, slot, "roles, of which only one starts out without data",
+                        "reads of it were not checked for unwritten data; give each tensor a slot of its own");
+    }
+    if (!grids_differ)
+        return;
+    add_reason(
+        trace, &trace->doubts.uncertain_access,
+        add_source_doubt(trace, "the slot has two grids, whose cells need not be the same data", "use one grid"));
+    FOR_ALL_ROWS(struct access, access, &trace->cells)
+    {
+        const struct slot *slot = trace_slot(trace, access_slot(access));
+        access->uncertain |= slot && slot->has_two_grids;
+    }
+}
+
 void find_contradictions(struct trace *trace)
 {
     static const struct flaw_kind launched_twice = {DEPV_RULE_DUPLICATE_LAUNCH, "a task was launched more than once",
@@ -121,23 +142,11 @@ void find_contradictions(struct trace *trace)
     find_repeated_ids(trace, &trace->launches, &launched_twice);
     find_repeated_ids(trace, &trace->operators, &described_twice);
     table_sort(&trace->instances, arrlenu(trace->batches));
+    table_drop_repeats(&trace->instances, arrlenu(trace->batches));
     for (uint32_t batch = 0; trace->instances.row_count && batch < arrlenu(trace->batches); batch++)
         if (!trace->batches[batch].doubt)
             find_tasks_of_two_functions(trace, batch);
-
-    bool grids_differ = false;
-    for (struct slot *slot = trace->slots; slot; slot = slot->hh.next) {
-        grids_differ |= slot->has_two_grids;
-        if (slot->has_two_grids)
-            report_slot(trace, slot, "different grids",
-                        "cells of one grid cannot be compared with those of another, which may hide a hazard or fake "
-                        "one; use one grid for the slot, or record its addresses instead");
-        if (slot->has_two_roles)
-            report_slot(trace, slot, "roles, of which only one starts out without data",
-                        "reads of it were not checked for unwritten data; give each tensor a slot of its own");
-    }
-    /* Cells that two grids number alike need not be the same data. */
-    FOR_ALL_ROWS(struct access, access, &trace->cells)
-    if (grids_differ && trace_slot(trace, access_slot(access)))
-        access->uncertain |= trace_slot(trace, access_slot(access))->has_two_grids;
+    table_free(&trace->launches);
+    table_free(&trace->operators);
+    judge_slots(trace);
 }

@@ -120,7 +120,7 @@ struct membership read_membership(const char *dump_dir)
                                             [JOB_SIZE] = {COLUMN_INTEGER, .min = 1, .max = MAX_RANKS}};
     struct membership membership = {0};
     struct csv_job job = {NULL, &dv_job_file, columns, TORN_LAST_LINES, take_job_row, &membership};
-    uint64_t rows = read_in(dump_dir, job).rows;
-    membership.rows = rows;
+    struct csv_outcome file = read_in(dump_dir, job);
+    membership.file = file;
     return membership;
 }

@@ -25,7 +25,7 @@ enum torn_policy torn_policy_of(const char *dump_dir);
 struct membership {
     const char *job; /* NULL if the trace names none */
     uint32_t rank, size;
-    uint64_t rows;
+    struct csv_outcome file;
 };
 
 struct membership read_membership(const char *dump_dir);

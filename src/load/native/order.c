@@ -19,6 +19,28 @@ static void take_edge_row(struct csv_row *row)
     TABLE_ADD(&part->edges, struct edge) = edge;
 }
 
+static void take_uncertain_edge_row(struct csv_row *row)
+{
+    struct native *native = row->context;
+    struct part *part = row->part;
+    const struct csv_value *values = row->values;
+    note_doubt(&native->doubts_of_edges, values[UNCERTAIN_DOUBT].bits);
+    table_mark(&part->edges, (uint32_t)values[UNCERTAIN_SEQ].number, 0);
+    TABLE_ADD(&part->edges, struct edge) =
+        (struct edge){values[UNCERTAIN_FROM_TASK].number, edge_kind_number(&part->edge_kinds, "uncertain"),
+                      values[UNCERTAIN_TO_TASK].number, true};
+}
+
+void read_uncertain_edges(struct native *native)
+{
+    static const struct column columns[] = {[UNCERTAIN_SEQ] = SEQ_COLUMN,
+                                            [UNCERTAIN_FROM_TASK] = NODE_COLUMN,
+                                            [UNCERTAIN_TO_TASK] = NODE_COLUMN,
+                                            [UNCERTAIN_DOUBT] = DOUBT_COLUMN(true)};
+    *outcome_of(native, &dv_uncertain_edge_file) =
+        read_large_file(&native->loader, &dv_uncertain_edge_file, columns, take_uncertain_edge_row);
+}
+
 void read_edges(struct native *native)
 {
     static const struct column columns[] = {

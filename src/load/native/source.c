@@ -5,10 +5,14 @@
 #include "load/files.h"
 #include "load/native/completeness.h"
 #include "load/native/contradictions.h"
+#include "load/native/doubts.h"
+#include "load/native/lifetimes.h"
 #include "load/native/memory_rows.h"
 #include "load/native/name_files.h"
 #include "load/native/order.h"
+#include "load/native/sync_rows.h"
 #include "load/slots.h"
+#include "trace/sync.h"
 
 static void refuse_what_pypto_left(const struct trace *trace)
 {
@@ -26,11 +30,21 @@ static void read_rows(struct native *native)
     *outcome_of(native, &dv_grid_file) = slot_files.grids;
     *outcome_of(native, &dv_shape_file) = slot_files.shapes;
     *outcome_of(native, &dv_cell_file) = read_cell_rows(loader, true);
+    read_lifetimes(native);
     read_memory_rows(native);
     loader->trace->access_rows = outcome_of(native, &dv_cell_file)->rows + outcome_of(native, &dv_memory_file)->rows;
     read_task_ids(native);
-    /* The edges come last so that, if the program still runs, they reach at least as far as the accesses. */
+    /* The order comes last so that, if the program still runs, it reaches at least as far as the accesses. */
+    read_sync_rows(native);
+    read_uncertain_edges(native);
     read_edges(native);
+}
+
+void report_if_empty(struct trace *trace)
+{
+    if (!trace->access_rows && !trace->signal_uses.row_count && !trace->lifetime_events.row_count)
+        add_incomplete(trace, "the trace has no accesses, so there was nothing to check",
+                       "record what each task reads and writes; a profiler's capture holds no addresses");
 }
 
 static void load(struct trace *trace, const depv_check_options *options)
@@ -46,13 +60,19 @@ static void load(struct trace *trace, const depv_check_options *options)
     trace->load_names = read_name_files;
     read_rows(native);
     uint32_t cut_seq = first_cut_seq(native);
+    assign_spaces(native);
     group_by_batch(trace, false, native->loader.flaw_places);
     tidy_shared_edges(trace);
     find_contradictions(trace);
+    read_gaps(native);
+    read_reasons(native);
+    struct membership membership = read_membership(trace->dump_dir);
+    *outcome_of(native, &dv_job_file) = membership.file;
     judge_completeness(native, cut_seq);
-    if (!trace->access_rows)
-        add_incomplete(trace, "the trace has no accesses, so there was nothing to check",
-                       "record what each task reads and writes; a profiler's capture holds no addresses");
+    if (membership.job)
+        return;
+    settle_sync_objects(trace);
+    report_if_empty(trace);
 }
 
 const struct source native_source = {.load = load};

@@ -5,6 +5,9 @@
 #include "load/native/info.h"
 #include "load/source.h"
 
+/* A trace that names a job is left for load_job() to finish. */
 extern const struct source native_source;
+
+void report_if_empty(struct trace *trace);
 
 #endif
