@@ -34,3 +34,36 @@ uint8_t add_source_doubt(struct trace *trace, const char *reason, const char *re
         arrput(trace->source_doubts, ((struct source_doubt){reason, remedy}));
     return (uint8_t)(FIRST_SOURCE_DOUBT + place);
 }
+
+static bool shares_row(const struct trace *trace, const struct access *run, ptrdiff_t step)
+{
+    size_t place = (size_t)(run - (const struct access *)trace->cells.bytes + step);
+    return place < trace->cells.row_count && run[step].line == run->line && run[step].task == run->task &&
+           access_space(trace, &run[step]) == access_space(trace, run);
+}
+
+/* Both lists mostly ascend, so each search goes on from the last find, and round to the start of the row. */
+static bool covers_later_runs(const struct trace *trace, const struct access *run, const struct access *other)
+{
+    const struct access *first = other;
+    while (shares_row(trace, first, -1))
+        first--;
+    for (size_t steps = 0; shares_row(trace, run, 1); run++)
+        for (const struct access *start = other;
+             !region_covers(access_region(trace, other), access_region(trace, run + 1));) {
+            other = shares_row(trace, other, 1) ? other + 1 : first;
+            if (other == start || ++steps > MAX_COMPARED_RUNS)
+                return false;
+        }
+    return true;
+}
+
+bool must_meet(const struct trace *trace, const struct access *part, const struct access *other)
+{
+    if (!part->unknown)
+        return true;
+    if (other->unknown || !region_covers(access_region(trace, other), access_region(trace, part)))
+        return false;
+    return !part->is_cell ||
+           (!shares_row(trace, part, -1) && (!shares_row(trace, part, 1) || covers_later_runs(trace, part, other)));
+}

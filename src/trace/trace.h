@@ -294,6 +294,10 @@ struct slot *trace_slot(const struct trace *trace, int32_t id);
 /* NULL unless it lies in one. */
 const struct shared_range *access_shared_range(const struct trace *trace, const struct access *access);
 
+/* Whether two accesses whose regions overlap are sure to meet, for all that `part` may leave unknown. If its row has
+ * several runs of cells, the other's row must cover them all, and only the first run says so. */
+bool must_meet(const struct trace *trace, const struct access *part, const struct access *other);
+
 /* For uthash, which goes by the low bits: ids that differ only in their high ones must not share a bucket. */
 static inline unsigned hash_of_id(int32_t id)
 {
