@@ -206,9 +206,6 @@ DECLARE_FILE(dv_workspace_file, WORKSPACE_COLUMNS);
 #define INFO_FIRST_DROP "firstDrop"   /* text: why the first of them was dropped */
 #define INFO_VOCABULARY "vocabulary"  /* one of dv_vocabulary_words; absent for the default */
 #define INFO_ORDER_FIRST "orderFirst" /* 1: all that a task waits for was recorded before its first access */
-#define INFO_CELL_ROWS "cellRows"
-#define INFO_MEMORY_ROWS "memoryRows"
-#define INFO_EDGE_ROWS "edgeRows"
 
 /* Each list of words is in the order of its enum and ends with NULL. */
 enum access_kind { ACCESS_READ, ACCESS_WRITE, ACCESS_ATOMIC };

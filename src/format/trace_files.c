@@ -5,9 +5,9 @@
 #include <strings.h>
 
 const struct trace_file dv_trace_files[] = {
-    {&dv_cell_file, INFO_CELL_ROWS, WRITTEN_BY_RECORDER, 1},
-    {&dv_memory_file, INFO_MEMORY_ROWS, WRITTEN_BY_RECORDER, 1},
-    {&dv_edge_file, INFO_EDGE_ROWS, WRITTEN_BY_RECORDER, 1},
+    {&dv_cell_file, "cellRows", WRITTEN_BY_RECORDER, 1},
+    {&dv_memory_file, "memoryRows", WRITTEN_BY_RECORDER, 1},
+    {&dv_edge_file, "edgeRows", WRITTEN_BY_RECORDER, 1},
     {&dv_launch_file, "launchRows", WRITTEN_BY_RECORDER, 1},
     {&dv_lifetime_file, "lifetimeRows", WRITTEN_BY_RECORDER, 2},
     {&dv_inherited_file, "inheritedRows", WRITTEN_BY_RECORDER, 2},

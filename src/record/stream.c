@@ -78,11 +78,15 @@ static void follow(struct run *run, struct stream *stream, struct mark mark, str
     dv_append_edge(run, mark, task);
 }
 
-/* Takes the last launch out of what the next one follows, and puts in what that launch followed. */
-static void skip_last_launch(struct run *run, struct stream *stream)
+/*
+ * Puts the task behind what the last launch followed, and not behind that launch. These marks need not be passed on:
+ * in T, early E, early F, it is T that brings them to F.
+ */
+static void skip_last_launch(struct run *run, struct stream *stream, struct node task)
 {
     for (size_t i = 0; i < stream->followed_count; i++)
-        add_wait(run, stream, stream->followed[i]);
+        if (dv_is_pending(run, stream->followed[i]))
+            dv_append_edge(run, stream->followed[i], task);
     stream->last_launch = stream->tail = stream->last_record = no_mark;
     stream->waits_in_tail = 0;
 }
@@ -91,7 +95,7 @@ void dv_stream_launch(struct run *run, struct stream *stream, struct node task, 
 {
     struct mark overlapped = is_early && !stream->awaits_last_launch ? stream->last_launch : no_mark;
     if (overlapped.is_set)
-        skip_last_launch(run, stream);
+        skip_last_launch(run, stream, task);
 
     struct marks *waits = &stream->waits;
     stream->followed_count = 0;

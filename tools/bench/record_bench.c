@@ -87,6 +87,8 @@ static inline void strided(uint32_t row)
 
 static inline void view(uint32_t row)
 {
+    if (!depv_enabled())
+        return;
     depv_view box = {buffer_of(row), buffer_of(row) + BUFFER_BYTES, 2, {row % 2 * 32, 0}, {32, 64}, {64, 64}};
     depv_record_view(task_of(row), access_of(row), &box);
 }
@@ -157,10 +159,7 @@ static inline void host_task(uint32_t row)
 
 static inline void early_launch(uint32_t row)
 {
-    if (row / STREAMS % 2)
-        depv_stream_launch_early(row % STREAMS, launched_task_of(row));
-    else
-        launch(row);
+    depv_stream_launch_early(row % STREAMS, launched_task_of(row));
 }
 
 static inline void name_stream(uint32_t row)
