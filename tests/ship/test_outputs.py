@@ -26,6 +26,10 @@ def races(run, count):
     (run / "dep_verify_dump/dyn_slot_access.csv").write_text(CELL_HEADER + "".join(rows))
 
 
+def limit_files_to(size):
+    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+
 class OutputCase(Case):
     def setUp(self):
         super().setUp()
@@ -227,9 +231,13 @@ class StaleOutputs(OutputCase):
     def test_a_file_size_limit_is_an_error_in_the_reports_too(self):
         races(self.scratch / "many", 2000)
         self.pass_yesterday()
-        limit = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100000, 100000))  # noqa: E731
-        self.assertEqual(self.do("check", "many", *ALL_REPORTS, preexec_fn=limit).returncode, UNUSABLE)
+        self.assertEqual(self.do("check", "many", *ALL_REPORTS, preexec_fn=limit_files_to(200000)).returncode, UNUSABLE)
         self.assert_reports_say("File too large")
+
+    def test_with_no_room_at_all_there_is_no_report(self):
+        self.pass_yesterday()
+        self.assertEqual(self.do("check", "racy", *ALL_REPORTS, preexec_fn=limit_files_to(10)).returncode, UNUSABLE)
+        self.assertEqual([path for path in self.scratch.iterdir() if path.is_file()], [])
 
     def test_a_file_keeps_its_mode_and_owner(self):
         owner = (65534, 65534) if os.geteuid() == 0 else (os.geteuid(), os.getegid())

@@ -121,7 +121,7 @@ class Run(Case):
         self.assert_outcome(result, FAIL, "FAIL", "PASS")
 
     def test_a_daemon_is_not_waited_for_without_end(self):
-        result = self.run_script("record clean; sleep 120 &> /dev/null & echo $! > daemon")
+        result = self.run_script("record clean; while (sleep 1 &); do sleep 1; done &> /dev/null & echo $! > daemon")
         os.kill(int((self.scratch / "daemon").read_text()), signal.SIGKILL)
         self.assert_outcome(result, PASS, "PASS")
         self.assertIn("left processes running", result.stderr)

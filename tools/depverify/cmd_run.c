@@ -98,7 +98,7 @@ static const char **trace_paths(const char *folder)
 }
 
 /* Returns the program's wait status. Children that outlive it get a while to finish their traces. */
-static int supervise(pid_t program, const sigset_t *signals)
+static int supervise(pid_t program, const sigset_t *signals, bool *leaves_processes)
 {
     int program_status = 0;
     for (bool is_running = true;;) {
@@ -108,28 +108,32 @@ static int supervise(pid_t program, const sigset_t *signals)
             if (ended == program) {
                 program_status = status;
                 is_running = false;
+                alarm(STRAGGLER_SECONDS);
             }
         if (ended < 0)
-            return program_status;
+            break;
 
         siginfo_t info;
-        int signal = sigtimedwait(signals, &info, is_running ? NULL : &(struct timespec){STRAGGLER_SECONDS, 0});
-        if (signal == SIGCHLD || (signal < 0 && errno == EINTR))
+        int signal = sigwaitinfo(signals, &info);
+        if (signal == SIGCHLD || signal < 0)
             continue;
-        if (!is_running) {
-            print_error("the program left processes running; their traces are checked as they are now");
-            return program_status;
-        }
+        if ((*leaves_processes = !is_running))
+            break;
         /* What the terminal sends has reached the program already. */
-        if (info.si_code != SI_KERNEL)
+        if (info.si_code != SI_KERNEL || signal == SIGALRM)
             kill(program, signal);
     }
+    alarm(0);
+    /* A signal that came as the last child ended was meant for the program, and must not end the check. */
+    while (sigtimedwait(signals, NULL, &(struct timespec){0}) > 0) {
+    }
+    return program_status;
 }
 
 /* Returns the exit status that a shell would give, and says how the program failed, if it did. */
-static int run_program(char **argv, const char **failure)
+static int run_program(char **argv, const char **failure, bool *leaves_processes)
 {
-    static const int watched[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+    static const int watched[] = {SIGALRM, SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
     sigset_t signals, before;
     sigemptyset(&signals);
     for (size_t i = 0; i < COUNT_OF(watched); i++)
@@ -145,7 +149,7 @@ static int run_program(char **argv, const char **failure)
     pid_t program;
     int error = posix_spawnp(&program, argv[0], NULL, &attributes, argv, environ);
     posix_spawnattr_destroy(&attributes);
-    int status = error ? 0 : supervise(program, &signals);
+    int status = error ? 0 : supervise(program, &signals, leaves_processes);
     sigprocmask(SIG_SETMASK, &before, NULL);
 
     if (error) {
@@ -176,6 +180,7 @@ struct recording {
     enum opencl_mode opencl;
     int status;          /* the program's */
     const char *failure; /* how the program failed, if it did */
+    bool leaves_processes;
     const char **paths;
 };
 
@@ -202,7 +207,7 @@ static void record(void *context)
     char **command = recording->command;
     if (recording->opencl)
         command = prepare_opencl(recording->opencl, command, recording->folder);
-    recording->status = run_program(command, &recording->failure);
+    recording->status = run_program(command, &recording->failure, &recording->leaves_processes);
     if (!(recording->paths = trace_paths(recording->folder)))
         fail("%s", explain_no_trace(recording));
 }
@@ -228,14 +233,17 @@ static int record_and_check(struct recording *recording)
         }
         return recording->status ? recording->status : DEPV_UNUSABLE;
     }
-    session->note = recording->failure;
+    if (recording->failure)
+        arrput(session->notes, recording->failure);
+    if (recording->leaves_processes)
+        arrput(session->notes, "the program left processes running; what they record from now on is not checked");
     plan_runs(session, recording->paths, arrlenu(recording->paths));
     claim_outputs(&session->plan);
     depv_verdict verdict = check_runs(session);
     fflush(stdout);
     print_line(stderr, "the traces are in %s", recording->folder);
-    if (recording->failure)
-        print_error(recording->failure);
+    FOR_EACH (note, session->notes)
+        print_error(*note);
     return recording->status ? recording->status : (int)verdict;
 }
 

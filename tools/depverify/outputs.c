@@ -123,14 +123,19 @@ static void try_opening(struct output *output)
         output_abandon(output);
 }
 
-static void void_old_file(const struct planned_output *planned)
+static void write_interim(void *context)
+{
+    const struct planned_output *planned = context;
+    output_write(planned->output, planned->write_interim, planned->context);
+}
+
+static void void_old_file(struct planned_output *planned)
 {
     struct output *output = planned->output;
     if (!output->target || !output->old.st_mode)
         return;
-    if (planned->write_interim)
-        output_write(output, planned->write_interim, planned->context);
-    else if (unlink(output->target) != 0 && errno != ENOENT && !planned->is_default)
+    bool is_replaced = planned->write_interim && !scope_try(current_scope(), write_interim, planned);
+    if (!is_replaced && unlink(output->target) != 0 && errno != ENOENT && !planned->is_default)
         fail("cannot write %s: %s", output->path, strerror(errno));
 }
 

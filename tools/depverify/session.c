@@ -105,14 +105,13 @@ static void add_to_reports(struct session *session, depv_result *result)
     FOR_EACH (file, session->reports)
         if (file->output->is_terminal)
             progress_hide();
-    if (session->note)
-        arrput(result->outcome.notes, session->note);
+    size_t own_notes = arrlenu(result->outcome.notes);
+    arrappend(result->outcome.notes, session->notes, arrlenu(session->notes));
     FOR_EACH (file, session->reports) {
         file->format->add(&file->report, result);
         file->report.runs_added++;
     }
-    if (session->note)
-        (void)arrpop(result->outcome.notes);
+    arrtruncate(result->outcome.notes, own_notes);
 }
 
 /* A job's name is its path too. */

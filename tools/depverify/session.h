@@ -10,7 +10,7 @@
 struct session {
     struct checking *checking;
     struct plan plan;
-    const char *note; /* for each run in the reports, or NULL */
+    const char **notes; /* for each run in the reports: an stb_ds array */
     struct report_file *reports;
     struct output **default_reports; /* by subject; none if --report is given */
     struct console console;

@@ -94,6 +94,13 @@ function layersOf({ data, first, second }, space, partsOf) {
   return { whole, first: ofFirst, second: ofSecond, faulty: [...overlaps, ...sure.filter((box) => !isInOverlaps(box))] };
 }
 
+function placeOf([left, top, right, bottom], { hasRows, isNumbered, columns, unit }) {
+  const range = (noun, first, end) => (end - first > 1 ? `${noun}s ${first}-${end - 1}` : `${noun} ${first}`);
+  return hasRows
+    ? `${range("row", top, bottom)}, ${range("column", Math.floor(left / unit), Math.ceil(right / unit))}`
+    : range(isNumbered ? "cell" : "byte", top * columns + left, (bottom - 1) * columns + right);
+}
+
 function faultCaption({ rule, first, second }) {
   const words = { unwritten_read: "not written before this read", use_after_free: "used, and perhaps freed by then",
     use_before_allocation: "used, and perhaps not allocated yet" };
@@ -110,12 +117,12 @@ function drawData(finding, width) {
 
   const all = extentOf(layers.whole);
   const used = [...layers.first, ...layers.second, ...layers.faulty];
-  const window = windowOn(extentOf(used.length ? used : layers.whole), all,
+  const window = windowOn(space, extentOf(used.length ? used : layers.whole), all,
     (size, axis) => all[axis + 2] > 32 && size * 16 < all[axis + 2]);
   const frame = frameOn(space, window, width, DATA.mostHeight);
   const [spot] = layers.faulty;
   const closeUp = spot && layers.faulty.every((box) => isThinBox(box, frame)) &&
-    windowOn(spot, window, (size, axis) => isThin(size, axis, frame));
+    windowOn(space, spot, window, (size, axis) => isThin(size, axis, frame));
   const needsCloseUp = closeUp && String(closeUp) !== String(window);
 
   const isCut = data.moreFaulty || tasksOf(finding).some((task) => task.moreParts) ||
@@ -123,7 +130,8 @@ function drawData(finding, width) {
   return figure("data", "In the data", joined([space.title, String(window) !== String(all) && "zoomed in"], ", "),
     [
       drawLayers(space, frame, layers, "Each task's part of the data", needsCloseUp && spot),
-      needsCloseUp && make("div", { class: "close-up" }, make("p", { class: "quiet" }, "The ringed part, enlarged"),
+      needsCloseUp && make("div", { class: "close-up" },
+        make("p", { class: "quiet" }, `The ringed part, enlarged: ${placeOf(spot, space)}`),
         drawLayers(space, frameOn(space, closeUp, width, DATA.closeUpHeight), layers, "The fault, enlarged")),
     ],
     ROLES.filter((role) => finding[role]?.parts).map((role) => {

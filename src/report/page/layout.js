@@ -68,10 +68,11 @@ const extentOf = (boxes) => [Math.min, Math.min, Math.max, Math.max]
   .map((outermost, side) => outermost(...boxes.map((box) => box[side])));
 
 // The box, with room around it along each axis on which `isSmall` holds; on the others, all of `within`.
-function windowOn(box, within, isSmall) {
+function windowOn({ unit }, box, within, isSmall) {
   const [[left, right], [top, bottom]] = [0, 1].map((axis) => {
     const [low, high] = [box[axis], box[axis + 2]];
-    const margin = Math.max(2, Math.ceil((high - low) / 2));
+    const step = axis ? 1 : unit;
+    const margin = step * Math.max(2, Math.ceil((high - low) / step / 2));
     return isSmall(high - low, axis)
       ? [Math.max(within[axis], low - margin), Math.min(within[axis + 2], high + margin)]
       : [within[axis], within[axis + 2]];
