@@ -28,9 +28,4 @@ void output_abandon(struct output *output);
 /* All three around one call of `write`, which may fail(). */
 void output_write(struct output *output, void (*write)(struct output *output, void *context), void *context);
 
-static inline void write_output(const char *path, void (*write)(struct output *output, void *context), void *context)
-{
-    output_write(output_at(path), write, context);
-}
-
 #endif
