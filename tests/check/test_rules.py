@@ -10,7 +10,8 @@ from harness import BUILD, FAIL, FIXTURES, INCONCLUSIVE, PASS, SOURCE, UNUSABLE,
 
 RULES = FIXTURES / "rules"
 CATEGORIES = {
-    "MissingDependency": "read_before_write write_after_read unwritten_read cycle static_integrity",
+    "MissingDependency": "read_before_write write_after_read unwritten_read cycle static_integrity "
+    "use_after_free use_before_allocation deadlock lost_signal",
     "ConcurrentWriteOverlap": "write_after_write",
     "IllegalReadWriteLinkage": "dangling_edge out_of_bounds stitch_legality",
     "Incomplete": "unknown_region duplicate_launch incomplete_trace",
