@@ -6,7 +6,6 @@
 #include "check/rules/rules.h"
 #include "check/rules/unwritten.h"
 #include "check/suppress.h"
-#include "load/load.h"
 
 #include <inttypes.h>
 
@@ -306,18 +305,13 @@ static void settle_findings(struct driver *driver, struct finding *hazards, stru
         thin_flood(trace, outcome->findings, &outcome->groups);
 }
 
-struct outcome check_run(const struct subject *subject, const depv_check_options *options, struct check_mode mode)
+struct outcome check_trace(struct trace *trace, const depv_check_options *options, struct check_mode mode)
 {
     struct driver *driver = NEW_ZEROED(struct driver, 1);
     struct outcome *outcome = &driver->outcome;
     driver->declarations = read_declarations(options);
     driver->suppressions = read_suppressions(options->suppress);
-    struct trace *trace = outcome->trace = load_subject(subject, options);
-    if (mode.runs_left_out)
-        arrput(trace->flaws,
-               flaw_saying(DEPV_RULE_INCOMPLETE_TRACE, NO_BATCH,
-                           mem_printf("this run has %zu more inside it, which were not checked", mode.runs_left_out),
-                           "check each by its own path, or all of them with the command"));
+    outcome->trace = trace;
 
     plan_stretches(trace, &driver->declarations, &outcome->notes);
     state_notions(trace, &driver->declarations);

@@ -1,10 +1,8 @@
-/* Runs every rule over one run. */
+/* Runs every rule over one trace. */
 #ifndef DEPVERIFY_CHECK_CHECK_H
 #define DEPVERIFY_CHECK_CHECK_H
 
 #include "check/faults.h"
-
-struct subject;
 
 struct outcome {
     struct trace *trace;
@@ -22,11 +20,10 @@ struct check_mode {
     bool thins_floods; /* see faults.h */
     /* Also find the hazards that the fixes of others would mend, if they are other faults, as a baseline needs. */
     bool is_exhaustive;
-    size_t runs_left_out; /* inside the subject's folder */
 };
 
-/* Fails on unusable input or options. The trace's names are loaded if there are findings. */
-struct outcome check_run(const struct subject *subject, const depv_check_options *options, struct check_mode mode);
+/* Fails on unusable options. The trace's names are loaded if there are findings. */
+struct outcome check_trace(struct trace *trace, const depv_check_options *options, struct check_mode mode);
 
 /* Gives a finding about memory the slot and the cells that its source knows it by. Needs prepare_naming. */
 void name_slot(const struct trace *trace, struct finding *finding);

@@ -31,9 +31,11 @@ void add_finding_cells(const struct finding *finding, struct cell_run **cells)
 {
     const struct access *second = finding->second_access,
                         *first = finding->first_access ? finding->first_access : second;
-    if (second && finding->cells)
+    if (!may_have_cells(finding))
+        return;
+    if (finding->cells)
         arrappend(*cells, finding->cells, arrlenu(finding->cells));
-    else if (second && second->is_cell && !(first->unknown && second->unknown))
+    else if (second->is_cell && !(first->unknown && second->unknown))
         add_shared_cells(first, second, cells);
 }
 

@@ -11,7 +11,8 @@ struct finding {
     const struct access *first_access, *second_access;
     union {
         const struct flaw *flaw;
-        struct cell_run *cells; /* NULL for just those that the accesses share */
+        struct cell_run *cells;       /* NULL for just those that the accesses share */
+        struct bare_part *bare_parts; /* of an unwritten read of bytes; may be NULL */
     };
     uint32_t first_batch, batch;
     int32_t slot;
@@ -24,6 +25,11 @@ struct finding {
 static inline const struct flaw *finding_flaw(const struct finding *finding)
 {
     return finding->second_access ? NULL : finding->flaw;
+}
+
+static inline bool may_have_cells(const struct finding *finding)
+{
+    return finding->first_access || (finding->second_access && finding->second_access->is_cell);
 }
 
 static inline int64_t first_task(const struct finding *finding)

@@ -81,7 +81,7 @@ static int compare_findings(const void *left, const void *right, void *trace)
 static void absorb(struct finding *kept, const struct finding *other)
 {
     kept->needs_barrier |= other->needs_barrier;
-    if (finding_flaw(kept))
+    if (!may_have_cells(kept))
         return;
     if (!kept->cells) {
         struct cell_run *own = NULL;

@@ -4,11 +4,6 @@
 
 #include <inttypes.h>
 
-void add_stream_text(char **text, uint64_t stream)
-{
-    text_printf(text, stream <= UINT16_MAX ? "stream %" PRIu64 : "stream 0x%" PRIx64, stream);
-}
-
 static void describe_access(depv_finding_task *task, struct task_texts *texts, const struct trace *trace,
                             struct party party)
 {

@@ -18,6 +18,4 @@ depv_finding_task describe_task(struct task_texts *texts, const struct trace *tr
 depv_finding_place *describe_place(struct task_texts *texts, const struct trace *trace, struct party party,
                                    const depv_finding_task *task);
 
-void add_stream_text(char **text, uint64_t stream);
-
 #endif

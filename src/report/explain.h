@@ -1,4 +1,5 @@
-/* Answers for a person at a terminal: why two tasks are ordered, and who used a cell or a byte. */
+/* Answers for a person at a terminal: why two tasks are ordered, and who used some data. What is a hazard is left to
+ * the check, which is run on just the accesses that are asked about. */
 #ifndef DEPVERIFY_REPORT_EXPLAIN_H
 #define DEPVERIFY_REPORT_EXPLAIN_H
 
@@ -8,29 +9,38 @@
 
 struct explainer {
     struct console console;
-    const struct trace *trace; /* with its names loaded */
-    struct paths *paths;
-    const struct stretch *stretches;
+    struct trace *trace; /* ready for naming; a check_... call leaves it good for the one answer alone */
+    depv_check_options options;
     size_t most_lines; /* of each list */
+
+    struct outcome outcome;
+    struct graph graph;
+    struct paths paths;
     struct describer describer;
 };
 
-struct placed_task {
-    size_t batch;
-    int64_t id;
-};
-
-/* Two different tasks of the batch that `paths` has placed. */
-void explain_order(struct explainer *explainer, int64_t a, int64_t b);
-/* Two tasks of one launch, of which `a` is in the earlier batch. */
-void explain_batch_order(struct explainer *explainer, struct placed_task a, struct placed_task b);
+/* Two different tasks of one launch. */
+void check_pair(struct explainer *explainer, struct party a, struct party b);
+void explain_pair(struct explainer *explainer, struct party a, struct party b);
 
 struct spot {
+    struct region region; /* cells are numbered as in struct access; in a tensor, an offset, or empty for all of it */
     bool is_cell;
-    struct region region; /* cells are numbered as in struct access */
+    const char *tensor; /* may be NULL */
+    size_t first_batch, end_batch;
 };
 
-/* Lists the accesses to a spot in the batches from `first` up to `end`. */
-void explain_history(struct explainer *explainer, struct spot spot, size_t first, size_t end);
+void check_spot(struct explainer *explainer, const struct spot *spot);
+void explain_history(struct explainer *explainer, const struct spot *spot);
+
+/* For the two files that answer. */
+
+/* Checks the trace as if it had only the accesses that `is_asked_about`. */
+void check_only(struct explainer *explainer,
+                bool (*is_asked_about)(const struct trace *trace, struct party party, const void *question),
+                const void *question);
+const struct graph *place_stretch(struct explainer *explainer, struct stretch stretch);
+/* One line. Without a `lead` it starts with what the task did. */
+void print_party(struct explainer *explainer, const char *lead, struct party party);
 
 #endif

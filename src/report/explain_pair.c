@@ -1,4 +1,6 @@
+#include "check/order/reach.h"
 #include "check/regions/footprints.h"
+#include "check/stretches.h"
 #include "report/explain.h"
 #include "report/safe_text.h"
 
@@ -12,26 +14,31 @@ struct sharing {
     size_t pair_count;
 };
 
-static void print_step(struct explainer *explainer, const char *lead, struct placed_task task)
+static bool is_of_pair(const struct trace *trace, struct party party, const void *pair)
 {
-    depv_finding_task described =
-        describe_task(&explainer->describer.first, explainer->trace, task.batch, task.id, NULL);
-    struct party party = {(uint32_t)task.batch, task.id, NULL};
-    print_task(explainer->console, lead, &described,
-               describe_place(&explainer->describer.first, explainer->trace, party, &described), 0);
+    (void)trace;
+    const struct party *both = pair;
+    return (party.batch == both[0].batch && party.task == both[0].task) ||
+           (party.batch == both[1].batch && party.task == both[1].task);
 }
 
-static void print_path(struct explainer *explainer, struct placed_task from, const struct hop *path)
+void check_pair(struct explainer *explainer, struct party a, struct party b)
 {
+    check_only(explainer, is_of_pair, (struct party[]){a, b});
+}
+
+static void print_path(struct explainer *explainer, struct party from, const struct hop *path)
+{
+    const struct graph *graph = &explainer->paths.graph;
     size_t length = arrlenu(path), shown = LESSER(length, explainer->most_lines), head = shown / 2;
-    print_step(explainer, "from", from);
+    print_party(explainer, "from", from);
     for (size_t i = 0; i < length; i++) {
         if (i == head && shown < length) {
             print_line(explainer->console.file, LEFT_OUT, length - shown);
             i += length - shown;
         }
-        print_step(explainer, mem_printf("-> %s", explainer->trace->edge_kinds[path[i].kind]),
-                   (struct placed_task){from.batch, graph_task(&explainer->paths->graph, path[i].node)});
+        print_party(explainer, mem_printf("-> %s", explainer->trace->edge_kinds[path[i].kind]),
+                    (struct party){graph_batch(graph, path[i].node), graph_task(graph, path[i].node), NULL});
     }
 }
 
@@ -57,27 +64,28 @@ static int by_sharing_then_address(const void *left, const void *right)
     return order ? order : COMPARE(a->sample.second_access->begin, b->sample.second_access->begin);
 }
 
-static struct footprints footprints_of(const struct trace *trace, struct placed_task task)
+static struct footprints footprints_of(const struct trace *trace, struct party task)
 {
     struct key_index tasks = {.low_bits = trace->op_bits};
-    key_index_add(&tasks, (uint64_t)task.id);
+    key_index_add(&tasks, (uint64_t)task.task);
     key_index_seal(&tasks);
     struct footprints footprints = {0};
     index_footprints(&footprints, trace, task.batch, &tasks);
     return footprints;
 }
 
-static struct sharing *list_sharings(const struct trace *trace, struct placed_task a, struct placed_task b)
+static struct sharing *list_sharings(const struct trace *trace, struct party a, struct party b)
 {
     struct footprints of_a = footprints_of(trace, a), of_b = footprints_of(trace, b);
     struct access_pair *pairs = NULL;
-    find_shared_data(&of_a, a.id, &of_b, b.id, &pairs);
+    find_shared_data(&of_a, a.task, &of_b, b.task, &pairs);
     struct sharing *all = NULL, *merged = NULL;
     FOR_EACH (pair, pairs) {
-        struct finding sample = hazard_between(pair->first, pair->second, (uint32_t)a.batch, (uint32_t)b.batch,
-                                               pair->first->unknown || pair->second->unknown ? DOUBT_UNKNOWN_REGION
-                                               : pair->is_certain                            ? DOUBT_NONE
-                                                                                             : DOUBT_TOO_MANY_RUNS);
+        bool is_vague = pair->first->unknown || pair->second->unknown;
+        struct finding sample = hazard_between(pair->first, pair->second, a.batch, b.batch,
+                                               pair->is_certain ? DOUBT_NONE
+                                               : is_vague       ? DOUBT_UNKNOWN_REGION
+                                                                : DOUBT_TOO_MANY_RUNS);
         uint64_t place = pair->first->is_cell ? (uint64_t)sample.slot : access_allocation(trace, pair->first).begin;
         arrput(all, ((struct sharing){sample, place, 0}));
     }
@@ -96,7 +104,8 @@ static void print_sharing(struct explainer *explainer, struct slot_guesser *gues
 {
     const struct trace *trace = explainer->trace;
     struct finding *sample = &sharing->sample;
-    if (trace->cells_only_name_data)
+    name_slot(trace, sample);
+    if (trace->cells_only_name_data && !vocabulary_of(trace)->slot)
         sample->slot = guess_slot(guesser, trace, (struct placed_access){sample->first_access, sample->first_batch},
                                   (struct placed_access){sample->second_access, sample->batch}, &sample->cells);
     const depv_finding *described = describe_data(&explainer->describer, trace, sample);
@@ -114,7 +123,7 @@ static void print_sharing(struct explainer *explainer, struct slot_guesser *gues
 }
 
 /* Returns whether any of it conflicts. */
-static bool print_shared_data(struct explainer *explainer, struct placed_task a, struct placed_task b)
+static bool print_shared_data(struct explainer *explainer, struct party a, struct party b)
 {
     FILE *file = explainer->console.file;
     struct sharing *sharings = list_sharings(explainer->trace, a, b);
@@ -131,71 +140,121 @@ static bool print_shared_data(struct explainer *explainer, struct placed_task a,
     return conflicts;
 }
 
-static void print_unordered(struct explainer *explainer, struct placed_task a, struct placed_task b)
+/* What the check says of these two, whether or not a report on the whole trace needs to name them. */
+static bool print_findings_of(struct explainer *explainer, struct party a, struct party b)
 {
-    FILE *file = explainer->console.file;
-    print_step(explainer, NULL, a);
-    print_step(explainer, NULL, b);
-    bool conflicts = print_shared_data(explainer, a, b);
-    if (a.batch == b.batch && are_wrap_mates(explainer->trace, a.batch, a.id, b.id))
-        fputs("\nthey share a wrap, so they synchronise on chip and need no edge\n", file);
-    else if (conflicts)
-        fputs("\nthey conflict in no order; 'depverify check' weighs that, and names the fix\n", file);
+    const struct outcome *outcome = &explainer->outcome;
+    size_t count = 0;
+    FOR_EACH (finding, outcome->findings) {
+        struct topic topic = finding_topic(explainer->trace, finding);
+        const struct party both[] = {a, b};
+        if (!is_of_pair(NULL, topic.first, both) || !is_of_pair(NULL, topic.second, both) ||
+            count++ >= explainer->most_lines)
+            continue;
+        const depv_finding *described =
+            describe_finding(&explainer->describer, outcome, (size_t)(finding - outcome->findings));
+        fputc('\n', explainer->console.file);
+        print_line(explainer->console.file, "%s: %s", depv_level_name(described->level), described->headline);
+        print_line(explainer->console.file, "  %s", described->advice);
+    }
+    if (count > explainer->most_lines)
+        print_line(explainer->console.file, LEFT_OUT, count - explainer->most_lines);
+    return count > 0;
 }
 
-static struct hop *path_between(struct paths *paths, struct placed_task from, struct placed_task to)
+static const char *excuse_for(const struct explainer *explainer, bool is_held_up)
 {
-    return shortest_path(paths, graph_node(&paths->graph, from.batch, from.id),
-                         graph_node(&paths->graph, to.batch, to.id));
+    if (is_held_up)
+        return "a cycle or a deadlock keeps one of them from running, so they are checked once that is mended";
+    if (explainer->outcome.coverage.suppressed)
+        return "their hazard is suppressed";
+    return "that is no hazard: they hold the same lock or share a wrap, or their updates commute";
 }
 
-void explain_order(struct explainer *explainer, int64_t a, int64_t b)
+static struct hop *path_between(struct paths *paths, struct party from, struct party to)
+{
+    return shortest_path(paths, graph_node(&paths->graph, from.batch, from.task),
+                         graph_node(&paths->graph, to.batch, to.task));
+}
+
+/* "task 7", with its batch if that is not the other's. */
+static const char *task_text(const struct trace *trace, struct party party, struct party other)
+{
+    char *text = NULL;
+    text_printf(&text, "task %" PRId64 "%s", party.task, party.batch != other.batch ? " in " : "");
+    if (party.batch != other.batch)
+        add_batch_text(&text, trace, party.batch);
+    return text;
+}
+
+/* Two tasks of one stretch, of which `first` is not the later in replay order. Returns whether they are ordered. */
+static bool print_order(struct explainer *explainer, struct party first, struct party second, bool comes_before)
 {
     FILE *file = explainer->console.file;
-    const struct graph *graph = &explainer->paths->graph;
-    size_t batch = graph->stretch.first_batch;
-    bool b_is_earlier = graph_position(graph, batch, b) < graph_position(graph, batch, a);
-    struct placed_task first = {batch, b_is_earlier ? b : a}, second = {batch, b_is_earlier ? a : b};
-    paths_link(explainer->paths);
-    const struct hop *there = path_between(explainer->paths, first, second), *back = NULL;
-    /* Only a cycle leaves both without a place in replay order. */
-    if (graph_position(graph, batch, first.id) == NO_POSITION)
-        back = path_between(explainer->paths, second, first);
-
+    const struct trace *trace = explainer->trace;
+    struct paths *paths = &explainer->paths;
+    const struct hop *there = NULL, *back = NULL;
+    if (first.batch == second.batch) {
+        paths_place(paths, trace, first.batch);
+        paths_link(paths);
+        there = path_between(paths, first, second);
+        /* Only a cycle leaves both without a place in replay order. */
+        if (graph_position(&paths->graph, first.batch, first.task) == NO_POSITION)
+            back = path_between(paths, second, first);
+    }
     char *where = NULL;
-    add_batch_text(&where, explainer->trace, batch);
+    text_add(&where, first.batch == second.batch ? "in " : "");
+    if (first.batch == second.batch) {
+        add_batch_text(&where, trace, first.batch);
+        text_add(&where, ", ");
+    }
+    const char *one = task_text(trace, first, second), *other = task_text(trace, second, first);
+    size_t length = arrlenu(there ? there : back);
     if (there && back) {
-        print_line(file, "CYCLE: in %s, tasks %" PRId64 " and %" PRId64 " each wait for the other", where, a, b);
+        print_line(file, "CYCLE: %s%s and %s each wait for the other", where, one, other);
         print_path(explainer, first, there);
         print_path(explainer, second, back);
-        print_shared_data(explainer, first, second);
     } else if (there || back) {
-        struct placed_task from = there ? first : second, to = there ? second : first;
-        size_t length = arrlenu(there ? there : back);
-        print_line(file, "ORDERED: in %s, task %" PRId64 " runs before task %" PRId64 ", by a path of %zu edge%s",
-                   where, from.id, to.id, length, length == 1 ? "" : "s");
-        print_path(explainer, from, there ? there : back);
-        print_shared_data(explainer, from, to);
+        print_line(file, "ORDERED: %s%s runs before %s, by a path of %zu edge%s", where, there ? one : other,
+                   there ? other : one, length, length == 1 ? "" : "s");
+        print_path(explainer, there ? first : second, there ? there : back);
     } else {
-        print_line(file, "UNORDERED: in %s, no path leads from task %" PRId64 " to task %" PRId64 ", or back", where,
-                   first.id, second.id);
-        print_unordered(explainer, first, second);
+        if (comes_before)
+            print_line(file, "ORDERED: %s%s runs before %s", where, one, other);
+        else
+            print_line(file, "UNORDERED: %sno path leads from %s to %s, or back", where, one, other);
+        print_party(explainer, NULL, first);
+        print_party(explainer, NULL, second);
     }
+    return there || back || comes_before;
 }
 
-void explain_batch_order(struct explainer *explainer, struct placed_task a, struct placed_task b)
+void explain_pair(struct explainer *explainer, struct party a, struct party b)
 {
     FILE *file = explainer->console.file;
-    uint32_t earlier = explainer->trace->batches[a.batch].seq, later = explainer->trace->batches[b.batch].seq;
-    FOR_EACH (stretch, explainer->stretches)
-        if (stretch->first_batch <= a.batch && b.batch < stretch->first_batch + stretch->batch_count &&
-            explainer->trace->batches[a.batch].lane != explainer->trace->batches[b.batch].lane) {
-            print_line(file, "UNORDERED: batches %u and %u ran on different lanes", earlier, later);
-            print_unordered(explainer, a, b);
-            return;
-        }
-    print_line(file, "ORDERED: batch %u finishes before batch %u starts", earlier, later);
-    print_step(explainer, "from", a);
-    print_step(explainer, "-> barrier", b);
-    print_shared_data(explainer, a, b);
+    const struct trace *trace = explainer->trace;
+    struct stretch stretch = stretch_around(trace, a.batch);
+    if (b.batch - stretch.first_batch >= stretch.batch_count) {
+        struct party first = a.batch < b.batch ? a : b, second = a.batch < b.batch ? b : a;
+        print_line(file, "ORDERED: batch %u finishes before batch %u starts", trace->batches[first.batch].seq,
+                   trace->batches[second.batch].seq);
+        print_party(explainer, "from", first);
+        print_party(explainer, "-> barrier", second);
+        print_shared_data(explainer, first, second);
+        return;
+    }
+    const struct graph *graph = place_stretch(explainer, stretch);
+    uint32_t of_a = graph_position(graph, a.batch, a.task), of_b = graph_position(graph, b.batch, b.task);
+    struct party first = of_b < of_a ? b : a, second = of_b < of_a ? a : b;
+    bool is_held_up = GREATER(of_a, of_b) == NO_POSITION, comes_before = false;
+    if (!is_held_up) {
+        struct reach reach = {0};
+        reach_start(&reach, graph, trace->jobs);
+        reach_ask(&reach, LESSER(of_a, of_b), GREATER(of_a, of_b));
+        comes_before = *reach_answer(&reach);
+    }
+    bool are_ordered = print_order(explainer, first, second, comes_before);
+    bool conflict = print_shared_data(explainer, first, second);
+    if (!print_findings_of(explainer, a, b) && conflict && !are_ordered)
+        fprintf(file, "\n%s\n", excuse_for(explainer, is_held_up));
 }

@@ -50,8 +50,7 @@ static void name_suite(void *context)
 {
     struct suite_naming *naming = context;
     const char *path = naming->result->run, *name = depv_result_name(naming->result);
-    const char *slash = strrchr(path, '/');
-    path = slash ? slash + 1 : path;
+    path += LESSER(naming->report->common_folder_length, strlen(path));
     text_reset(&naming->name);
     for (size_t length; *path; path += length + (path[length] == '/')) {
         length = strcspn(path, "/");

@@ -3,6 +3,7 @@
 
 #include "check/rules/rules.h"
 #include "load/load.h"
+#include "trace/build.h"
 
 #include <stdlib.h>
 
@@ -62,10 +63,14 @@ static void run_check(void *context)
 {
     const struct call *call = context;
     depv_result *result = call->result;
-    struct check_mode mode = call->mode;
+    size_t others = 0;
     result->run = mem_printf("%s", call->subject ? call->subject->name : call->path ? call->path : "");
-    struct subject subject = call->subject ? *call->subject : only_subject(result->run, &mode.runs_left_out);
-    struct outcome outcome = check_run(&subject, call->options, mode);
+    struct subject subject = call->subject ? *call->subject : only_subject(result->run, &others);
+    struct trace *trace = load_subject(&subject, call->options);
+    if (others)
+        add_incomplete(trace, mem_printf("this run has %zu more inside it, which were not checked", others),
+                       "check each by its own path, or all of them with the command");
+    struct outcome outcome = check_trace(trace, call->options, call->mode);
     result->summary = summarize(&outcome);
     result->name = outcome.trace->job ? outcome.trace->job : kernel_of(outcome.trace, NO_BATCH);
     result->outcome = outcome;

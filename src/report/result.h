@@ -4,6 +4,8 @@
 
 #include "report/describe.h"
 
+struct subject;
+
 struct depv_result {
     struct scope *scope;
     const char *run, *summary;

@@ -80,10 +80,9 @@ struct buffer buffer_of(const struct trace *trace, struct party party)
     const struct named_range *range = access_range(rank_trace(trace, party.batch), party.access);
     if (range)
         return (struct buffer){true, range->name, range->base, NULL, range};
-    size_t row = (size_t)(party.access - (const struct access *)table_rows(&trace->memory, 0));
-    if (!trace->memory_allocations || trace->memory_allocations[row] == NO_ALLOCATION)
+    const struct allocation *allocation = allocation_of(trace, party.access);
+    if (!allocation)
         return (struct buffer){0};
-    const struct allocation *allocation = &trace->allocations[trace->memory_allocations[row]];
     return (struct buffer){true, allocation->name, allocation->begin, .allocation = allocation};
 }
 

@@ -45,6 +45,8 @@ struct vocabulary {
 
     /* The kernel that a batch belongs to or, for NO_BATCH, the whole run does. It may be asked before `load`. */
     const char *(*kernel)(const struct trace *trace, uint32_t batch);
+    /* The length of a row of the access's tensor, or 0. */
+    uint64_t (*row_bytes)(const struct trace *trace, struct party party);
     /* Where the buffer that an access lies in was created. */
     struct source_line (*creation)(const struct trace *trace, struct party party);
 

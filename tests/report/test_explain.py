@@ -62,7 +62,7 @@ class Explain(ReportCase):
             re.findall("they share (.*)", answer),
             ["tensor 'scores' (slot 3), cells 2-3, 7", "bytes 0x1080-0x10ff, which needs no order"],
         )
-        self.assertIn("they conflict in no order", answer)
+        self.assertIn("error: read before write of tensor 'scores' (slot 3), cells 2-3, 7", answer)
 
     def test_cycles(self):
         run = self.save(Trace().edge(0, 1).edge(1, 2).edge(2, 0).edge(2, 4).edge(4, 3).edge(2, 5))

@@ -56,6 +56,8 @@ static void add_overlaps(const struct trace *trace, struct footprint first, stru
             second.first++;
         uint64_t last = last_element(trace, own->access);
         for (const struct touch *other = second.first; other < second.end && other->begin <= last; other++) {
+            if (access_space(trace, own->access) != access_space(trace, other->access))
+                continue;
             enum overlap overlap = regions_overlap(access_region(trace, own->access),
                                                    access_region(trace, other->access), MAX_COMPARED_RUNS, NULL);
             bool is_certain = overlap == OVERLAPPING && !own->access->unknown && !other->access->unknown;
@@ -73,11 +75,4 @@ void find_shared_data(const struct footprints *of_first, int64_t first, const st
     if (!trace->cells_only_name_data)
         add_overlaps(trace, footprint_of(of_first, first, true), footprint_of(of_second, second, true), pairs);
     add_overlaps(trace, footprint_of(of_first, first, false), footprint_of(of_second, second, false), pairs);
-}
-
-bool are_wrap_mates(const struct trace *trace, size_t batch, int64_t a, int64_t b)
-{
-    const struct task *first = table_find(&trace->tasks, batch, (uint64_t)a);
-    const struct task *second = table_find(&trace->tasks, batch, (uint64_t)b);
-    return first && second && first->wrap != NO_WRAP && first->wrap == second->wrap;
 }

@@ -41,7 +41,4 @@ static inline bool kinds_conflict(const struct access *a, const struct access *b
     return a->kind != b->kind || a->kind == ACCESS_WRITE;
 }
 
-/* Such tasks synchronise on chip, and never conflict. */
-bool are_wrap_mates(const struct trace *trace, size_t batch, int64_t a, int64_t b);
-
 #endif
