@@ -3,6 +3,7 @@
 import unittest
 import xml.etree.ElementTree as ET
 
+from jobs import RACE_OF_RANKS, Scenario
 from traces import HOSTILE_NAMES, NOT_UTF8_SHOWN, ReportCase, Trace, hostile_trace
 
 READ_AFTER_WRITE, WRITE_AFTER_READ, WRITE_AFTER_WRITE, NO_DATA = "#0072b2", "#e69f00", "#9b4dca", "#a0a7b0"
@@ -27,6 +28,16 @@ class Dot(ReportCase):
         )
         self.assertEqual(edges[0, 1]["label"], "reuse")
         self.assertEqual([pair for pair, edge in edges.items() if edge.get("style") == "dashed"], [(2, 6)])
+
+    def test_a_race_between_ranks_is_drawn_from_either(self):
+        job = Scenario(RACE_OF_RANKS).record(self.fresh())
+        for options, own, other in ([], "rank 0", "rank 1"), (["--rank", 1], "rank 1", "rank 0"):
+            graph = self.render(self.succeed("export", job, "--dot", "-", *options).stdout)
+            self.assertIn(f"{own}, batch 0", graph["label"])
+            [foreign] = [node for node in graph["objects"] if "dashed" in node["style"]]
+            self.assertIn(f"{other}, batch 0", foreign["label"])
+            [edge] = graph["edges"]
+            self.assertEqual([graph["objects"][edge[end]]["label"][:3] for end in ("tail", "head")], ["put", "get"])
 
     def test_order_passes_through_joins(self):
         tasks, edges = self.graph(Trace().edge(0, -1).edge(1, -1).edge(-1, -2).edge(-2, 2).edge(-1, 3))

@@ -3,17 +3,14 @@
 import os
 import re
 import subprocess
-import sys
 import unittest
 
 from browser import LAPTOP, PHONE, set_screen, start_browser
-from harness import BUILD, FIXTURES, SOURCE, depverify, shared
+from harness import BUILD, FIXTURES, depverify, shared
+from jobs import DEADLOCK_OF_RANKS, RACE_OF_RANKS, Scenario
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.ui import Select
 from traces import HOSTILE_NAMES, ReportCase, Trace, hostile_trace, many_races, mixed_trace
-
-sys.path.append(str(SOURCE / "tests" / "record"))
-from scenario import Scenario  # noqa: E402
 
 # How many pixels of a screenshot, within each drawing of the data, have the red of a fault.
 COUNT_RED = """
@@ -38,15 +35,6 @@ return texts.filter((text) => {
   return box.height < 11 || box.left < frame.left - 1 || box.right > frame.right + 1 ||
     texts.some((other) => other !== text && meet(box, boxes.get(other)));
 }).map((text) => text.textContent);
-"""
-
-RACE_OF_RANKS = """
-rank 0 of 2; share window 0 64; task put on s; W put addr 0 64
-rank 1 of 2; share window 128 192; task get on s; R get addr 128 160
-"""
-DEADLOCK_OF_RANKS = """
-rank 0 of 2; task reduce on s; meet reduce first 2; task gather on s; meet gather second 2
-rank 1 of 2; task gather on s; meet gather second 2; task reduce on s; meet reduce first 2
 """
 
 

@@ -1,10 +1,12 @@
 """`depverify export --xlsx`, as a library reads it."""
 
+import shutil
 import subprocess
 import unittest
 
 import openpyxl
 from harness import BUILD, depverify, read_rows
+from jobs import RACE_OF_RANKS, Scenario
 from traces import HOSTILE_NAMES, NOT_UTF8_SHOWN, ReportCase, Trace, hostile_trace, listed, mixed_trace, read_sheets
 
 
@@ -76,6 +78,26 @@ class Workbook(ReportCase):
         rows = read_rows(run / "dep_verify_dump/op_tensors.csv")
         self.assertEqual([row["address"] for row in sheets["op_tensors"]], [row["address"] for row in rows])
         self.assertIn("conv1", {row["task"] for row in sheets["op_tensors"]})
+
+    def test_the_ranks_of_a_job_share_their_sheets(self):
+        job, book = Scenario(RACE_OF_RANKS).record(self.fresh()), self.scratch / "job.xlsx"
+        for paths in [job], [job / "rank1", job / "rank0"]:
+            self.succeed("export", *paths, "--xlsx", book)
+            sheets = read_sheets(book)
+            rows = [(row["rank"], row["task"], row["base"]) for row in sheets["mem_rawtensor_access"]]
+            self.assertEqual(rows, [(0, "put[0] op 0", "0"), (1, "get[0] op 0", "128")])
+            self.assertIn("between ranks 0 and 1", sheets["findings"][0]["message"])
+        self.refuse("2 runs or jobs", "export", job, self.save(Trace().edge(0, 1)), "--xlsx", book)
+        shutil.rmtree(job / "rank0")
+        self.assertEqual({row["rank"] for row in self.export(job)["trace_info"]}, {1})
+
+    def test_every_file_that_the_recorder_writes_has_all_its_rows(self):
+        job = self.fresh()
+        subprocess.run([BUILD / "tests/record_every_file", job], check=True, capture_output=True)
+        sheets, files = self.export(job), {path.stem for path in job.glob("*/*/*.csv")}
+        self.assertEqual(set(sheets) - {"findings", "verdict"}, files)
+        for name in files - {"dyn_stitch_edges"}:
+            self.assertEqual(len(sheets[name]), sum(len(read_rows(path)) for path in job.glob(f"*/*/{name}.csv")), name)
 
     def test_a_failure_leaves_no_file(self):
         run, book = self.save(Trace().cells(0, "W", 0, [0])), self.fresh() / "run.xlsx"

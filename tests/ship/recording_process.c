@@ -1,4 +1,4 @@
-/* Does what its arguments say, in order: `clean`, `racy`, `open=DIR`, `fork`, `close` and `abort`. */
+/* Does what its arguments say, in order: `clean`, `racy`, `open=DIR`, `rank=N`, `fork`, `close` and `abort`. */
 #include <depverify/depverify.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +17,11 @@ static bool take_step(const char *step, uint32_t batch)
 {
     if (!strncmp(step, "open=", strlen("open=")))
         return depv_open(strchr(step, '=') + 1) == 0;
+    if (!strncmp(step, "rank=", strlen("rank="))) {
+        depv_join_job("pair", (uint32_t)strtoul(strchr(step, '=') + 1, NULL, 10), 2);
+        depv_share_range(1, 0, 64);
+        return true;
+    }
     if (!strcmp(step, "fork"))
         return fork() >= 0;
     if (!strcmp(step, "close"))

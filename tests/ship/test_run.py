@@ -59,6 +59,26 @@ class Run(Case):
     def test_a_fork_of_a_process_that_records_elsewhere_is_checked(self):
         self.assert_outcome(self.run_program(PROCESS, "open=run", "clean", "fork", "racy"), FAIL, "FAIL", "FAIL")
 
+    def test_a_run_inside_a_run_is_checked(self):
+        script = 'record "open=$DEPVERIFY_DIR" clean; record clean fork racy'
+        self.assert_outcome(self.run_script(script), FAIL, "FAIL", "FAIL", "PASS")
+        self.assert_outcome(self.run_program(PROCESS, "open=out", "clean", "open=out/case1", "racy"), FAIL, "FAIL", "PASS")
+        self.assertEqual(self.check(self.scratch / "out").returncode, FAIL)
+
+    def test_the_ranks_of_a_job_are_one_run_wherever_they_record(self):
+        result = self.run_script("record rank=0 clean & record open=elsewhere rank=1 clean & record clean; wait")
+        self.assert_outcome(result, FAIL, "FAIL", "PASS")
+        self.assertRegex(result.stdout, "(?s)between ranks.*FAIL job pair: ")
+        self.assert_outcome(self.run_script("record rank=0 clean"), INCONCLUSIVE, "INCONCLUSIVE")
+        self.assert_outcome(self.run_script("for rank in 0 1 0 1; do record rank=$rank clean; done"), UNUSABLE, "UNUSABLE")
+
+    def test_a_job_leaves_one_report_and_none_from_a_check_of_one_rank(self):
+        for rank in 0, 1:
+            subprocess.run([PROCESS, f"open=job/{rank}", f"rank={rank}", "clean"], cwd=self.scratch, check=True)
+        self.assertEqual(depverify("check", self.scratch / "job/1").returncode, INCONCLUSIVE)
+        self.assertEqual(depverify("check", self.scratch / "job").returncode, FAIL)
+        self.assertEqual([path.parent.name for path in self.scratch.rglob("dep_check_report.csv")], ["0"])
+
     def test_a_trace_is_checked_once(self):
         self.assert_outcome(self.run_script('record "open=$DEPVERIFY_DIR/inside" clean'), PASS, "PASS")
         self.assert_outcome(self.run_script("record open=run clean; rm -r run; record open=run racy"), FAIL, "FAIL")
