@@ -114,6 +114,10 @@ static void fill_memory(struct filler *data, const struct trace *trace, struct p
     const struct view *view = access_view(trace, first.access->has_view ? first.access : second.access);
     if (view && same_allocation(trace, first.access, second.access))
         fill_number(data, "elementBytes", view->element_bytes);
+    const struct vocabulary *vocabulary = vocabulary_of(trace);
+    uint64_t row_bytes = vocabulary->row_bytes ? vocabulary->row_bytes(trace, first) : 0;
+    if (row_bytes && access_allocation(trace, first.access).begin == extent.begin)
+        fill_number(data, "rowBytes", (int64_t)row_bytes);
 }
 
 /* What is surely at fault, even where the page has too many pieces to work it out. */

@@ -31,7 +31,7 @@ class Dot(ReportCase):
 
     def test_a_race_between_ranks_is_drawn_from_either(self):
         job = Scenario(RACE_OF_RANKS).record(self.fresh())
-        for options, own, other in ([], "rank 0", "rank 1"), (["--rank", 1], "rank 1", "rank 0"):
+        for options, own, other in ([], "rank 1", "rank 0"), (["--rank", 0], "rank 0", "rank 1"):
             graph = self.render(self.succeed("export", job, "--dot", "-", *options).stdout)
             self.assertIn(f"{own}, batch 0", graph["label"])
             [foreign] = [node for node in graph["objects"] if "dashed" in node["style"]]

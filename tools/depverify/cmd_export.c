@@ -7,7 +7,15 @@
 #include "report/workbook.h"
 #include "trace/names.h"
 
-enum { OPTION_XLSX = FIRST_OWN_OPTION, OPTION_DOT, OPTION_BATCH, OPTION_LAUNCH, OPTION_DEPTH, OPTION_TASK };
+enum {
+    OPTION_XLSX = FIRST_OWN_OPTION,
+    OPTION_DOT,
+    OPTION_BATCH,
+    OPTION_LAUNCH,
+    OPTION_RANK,
+    OPTION_DEPTH,
+    OPTION_TASK
+};
 enum { DEFAULT_DEPTH = 2, MOST_TO_LAY_OUT = 2000 };
 
 struct exporting {
@@ -28,10 +36,24 @@ static void draw(struct output *output, void *drawing)
 /* With nothing else to go by, the first batch with a finding is the one of interest. */
 static struct batch_range prefer_faults(const struct outcome *outcome, struct batch_range range)
 {
-    FOR_EACH (finding, outcome->findings)
-        if (finding->batch >= range.first && finding->batch < range.end)
-            return (struct batch_range){finding->batch, finding->batch + 1};
+    FOR_EACH (finding, outcome->findings) {
+        const size_t both[] = {finding->batch, finding->first_batch};
+        for (size_t i = 0; i < COUNT_OF(both); i++)
+            if (both[i] >= range.first && both[i] < range.end)
+                return (struct batch_range){both[i], both[i] + 1};
+    }
     return range;
+}
+
+static struct pick prefer_faulty_rank(const struct outcome *outcome, struct pick pick)
+{
+    struct batch_range all = {0, arrlenu(outcome->trace->batches)};
+    if (!outcome->trace->job || pick.rank || !all.end)
+        return pick;
+    pick.rank = mem_printf("%u", outcome->trace->batches[prefer_faults(outcome, all).first].rank);
+    progress_hide();
+    print_line(stderr, "note: this is rank %s; --rank N picks another", pick.rank);
+    return pick;
 }
 
 static void export_graph(const struct exporting *exporting)
@@ -40,7 +62,8 @@ static void export_graph(const struct exporting *exporting)
     int64_t *tasks = NULL;
     FOR_EACH (word, exporting->tasks)
         arrput(tasks, parse_task(&export_command, outcome->trace, *word));
-    struct batch_range range = pick_batches(&export_command, outcome->trace, exporting->pick);
+    struct pick pick = prefer_faulty_rank(outcome, exporting->pick);
+    struct batch_range range = pick_batches(&export_command, outcome->trace, pick);
     struct paths paths = {0};
     size_t batch = pick_batch_with(&paths, outcome->trace, tasks ? range : prefer_faults(outcome, range), tasks);
     paths_link(&paths);
@@ -52,7 +75,7 @@ static void export_graph(const struct exporting *exporting)
         exporting->depth ? parse_number(&export_command, "--depth", exporting->depth, UINT32_MAX) : DEFAULT_DEPTH;
     struct drawing drawing = {outcome, &paths, centres, depth, 0};
     output_write(exporting->graph, draw, &drawing);
-    note_defaults(outcome->trace, exporting->pick, range, batch);
+    note_defaults(outcome->trace, pick, range, batch);
     if (drawing.task_count > MOST_TO_LAY_OUT)
         print_line(stderr, "note: Graphviz will be slow to lay out %zu tasks; --task TASK draws only those around one",
                    drawing.task_count);
@@ -80,8 +103,10 @@ static void require_sense(const struct exporting *exporting, int operands)
         fail_usage(&export_command, "which run? Give a run directory, or the folder of a job");
     if (!exporting->xlsx && !exporting->dot)
         fail_usage(&export_command, "to what? Give --xlsx FILE or --dot FILE");
-    if (!exporting->dot && (exporting->tasks || exporting->pick.batch || exporting->pick.launch))
-        fail_usage(&export_command, "--batch, --launch and --task are for --dot; a workbook holds the whole run");
+    if (!exporting->dot &&
+        (exporting->tasks || exporting->pick.batch || exporting->pick.launch || exporting->pick.rank))
+        fail_usage(&export_command,
+                   "--batch, --launch, --rank and --task are for --dot; a workbook holds the whole run");
     if (exporting->depth && !exporting->tasks)
         fail_usage(&export_command, "--depth needs --task");
 }
@@ -113,14 +138,15 @@ static int export(int argc, char **argv)
                                             {"dot", required_argument, NULL, OPTION_DOT},
                                             {"batch", required_argument, NULL, OPTION_BATCH},
                                             {"launch", required_argument, NULL, OPTION_LAUNCH},
+                                            {"rank", required_argument, NULL, OPTION_RANK},
                                             {"depth", required_argument, NULL, OPTION_DEPTH},
                                             {"task", required_argument, NULL, OPTION_TASK},
                                             VERDICT_OPTIONS,
                                             {0}};
     struct checking checking = default_checking();
     struct exporting exporting = {0};
-    const char **const values[] = {&exporting.xlsx, &exporting.dot, &exporting.pick.batch, &exporting.pick.launch,
-                                   &exporting.depth};
+    const char **const values[] = {&exporting.xlsx,        &exporting.dot,       &exporting.pick.batch,
+                                   &exporting.pick.launch, &exporting.pick.rank, &exporting.depth};
     for (int option; (option = next_option(&export_command, argc, argv, "j:", options)) != -1;)
         if (option == OPTION_TASK)
             arrput(exporting.tasks, optarg);
@@ -158,6 +184,8 @@ const struct command export_command = {
     "                            tasks, or else a finding)\n"
     "      --launch N            draw this launch of a kernel that PyPTO launched\n"
     "                            several times (default 1)\n"
+    "      --rank N              draw this rank of a job (default: the first that\n"
+    "                            has a finding)\n"
     "      --task TASK           draw only the tasks around this one, given as an id\n"
     "                            or as funcIdx:opIdx; may be repeated\n"
     "      --depth N             draw those up to N edges away from it (default 2)\n" VERDICT_OPTIONS_HELP "\n"
