@@ -297,6 +297,7 @@ static void settle_findings(struct driver *driver, struct finding *hazards, stru
         outcome->findings = hazards;
     }
 
+    table_sort(&trace->exclusions, arrlenu(trace->batches)); /* for advice on locks */
     merge_findings(trace, outcome->findings);
     FOR_EACH (finding, outcome->findings)
         ++*(finding->is_warning ? &outcome->coverage.warnings : &outcome->coverage.errors);

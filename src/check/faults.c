@@ -79,7 +79,17 @@ static uint32_t group_of(struct grouping *grouping, const struct finding *findin
     if (finding_flaw(finding))
         topic = finding_topic(trace, finding);
     struct side first = side_of(grouping, topic.first), second = side_of(grouping, topic.second);
-    struct group_key key = {(uint32_t)(finding->rule << 16 | finding->doubt << 8 | finding->needs_barrier),
+    unsigned rule = finding->rule;
+    /* Between ranks the lower is first, so the hazard that closes a ring is turned round to match the others. */
+    if (finding->first_access && trace->batches[finding->first_batch].rank != trace->batches[finding->batch].rank &&
+        (rule == DEPV_RULE_WRITE_AFTER_READ || (rule != DEPV_RULE_READ_BEFORE_WRITE && first.site > second.site))) {
+        struct side lesser = second;
+        second = first;
+        first = lesser;
+        topic = (struct topic){topic.second, topic.first};
+        rule = turned_round(rule);
+    }
+    struct group_key key = {rule << 16 | (unsigned)finding->doubt << 8 | finding->needs_barrier,
                             finding_flaw(finding) ? subject_of_flaw(grouping, finding, &topic)
                             : first.tensor        ? first.tensor
                                                   : second.tensor,

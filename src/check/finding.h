@@ -58,6 +58,14 @@ static inline depv_rule hazard_rule(const struct access *first, const struct acc
                                          : DEPV_RULE_WRITE_AFTER_WRITE;
 }
 
+/* Which task of a hazard is first depends on their ids and ranks. This is its rule if the other is. */
+static inline depv_rule turned_round(depv_rule rule)
+{
+    return rule == DEPV_RULE_READ_BEFORE_WRITE  ? DEPV_RULE_WRITE_AFTER_READ
+           : rule == DEPV_RULE_WRITE_AFTER_READ ? DEPV_RULE_READ_BEFORE_WRITE
+                                                : rule;
+}
+
 /* For an unknown_region warning about accesses, what it would be if it were certain. */
 static inline depv_rule underlying_rule(const struct finding *finding)
 {

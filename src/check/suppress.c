@@ -263,14 +263,6 @@ static bool use_faults(struct suppressions *all, depv_rule rule, struct profile 
     return matched;
 }
 
-/* Which task of a hazard is first depends on their ids, which may differ in a later run. */
-static depv_rule turned_round(depv_rule rule)
-{
-    return rule == DEPV_RULE_READ_BEFORE_WRITE  ? DEPV_RULE_WRITE_AFTER_READ
-           : rule == DEPV_RULE_WRITE_AFTER_READ ? DEPV_RULE_READ_BEFORE_WRITE
-                                                : rule;
-}
-
 static void judge_finding(void *context)
 {
     struct query *query = context;

@@ -1,5 +1,6 @@
 #include "report/advice.h"
 
+#include "report/advice_fix.h"
 #include "trace/names.h"
 
 #include <inttypes.h>
@@ -30,58 +31,6 @@ static void add_consequence(char **text, const struct trace *trace, const struct
                     first->memory, first->action);
     else
         text_add(text, consequences[situation->rule]);
-}
-
-static void add_missing_write(char **text, const depv_finding *described)
-{
-    text_printf(text, "write the data first or, if it comes from outside, %s",
-                described->slot != NO_SLOT ? "give the slot the role INPUT" : "allocate it with DEPV_HOLDS_DATA");
-}
-
-static void add_stream_order(char **text, const struct trace *trace, const struct situation *situation)
-{
-    const depv_finding *described = situation->described;
-    const char *first = described->first.name, *first_stream = described->first_place->stream;
-    const char *second = described->second.name, *second_stream = described->second_place->stream;
-    const struct launch *launch = task_launch(trace, situation->second.batch, situation->second.task);
-    bool first_on_host = !described->first.on_stream, second_on_host = !described->second.on_stream;
-    if (first_on_host && second_on_host)
-        text_printf(text, "make %s wait for %s, or hold one lock in both", second, first);
-    else if (first_on_host)
-        text_printf(text, "launch %s only once %s has finished on %s", second, first, first_stream);
-    else if (second_on_host)
-        text_printf(text, "synchronise %s on the host after %s, before %s", first_stream, first, second);
-    else if (strcmp(first_stream, second_stream) != 0)
-        text_printf(text, "record an event on %s after %s and wait for it on %s before %s", first_stream, first,
-                    second_stream, second);
-    else if (launch && launch->is_early)
-        text_printf(text, "%s is launched early, so make this access after its wait, or launch it in the ordinary way",
-                    second);
-}
-
-static void add_missing_order(char **text, const struct trace *trace, const struct situation *situation)
-{
-    const depv_finding *described = situation->described;
-    const depv_finding_task *first = &described->first, *second = &described->second;
-    const depv_finding_place *from = described->first_place, *to = described->second_place;
-    if (from->rank != to->rank)
-        text_printf(text, "let rank %u signal after %s, and rank %u wait for that before %s", from->rank, first->name,
-                    to->rank, second->name);
-    else if (*from->stream && *to->stream)
-        add_stream_order(text, trace, situation);
-    if (!**text && first->batch != second->batch)
-        text_printf(text, "batch %u must finish before batch %u starts, so this loop cannot run in parallel",
-                    first->batch, second->batch);
-    else if (!**text && described->needs_barrier)
-        text_printf(text,
-                    "so many pairs are unordered here that a whole sync is missing: put a barrier between the "
-                    "two groups in place of edges such as %" PRId64 " -> %" PRId64,
-                    first->id, second->id);
-    else if (!**text)
-        text_printf(text, "add the edge %" PRId64 " -> %" PRId64, first->id, second->id);
-    else if (described->needs_barrier)
-        text_add(text, "; so many pairs are unordered here that a whole barrier is missing, so put it after the last "
-                       "task of the first group and before the first of the second");
 }
 
 static struct source_doubt words_for(const struct trace *trace, uint8_t doubt)
@@ -162,14 +111,6 @@ static void split_own_words(struct advice *parts, const char *words)
     add_quoted_option(&parts->option, words);
 }
 
-static void add_fix(char **text, const struct trace *trace, const struct situation *situation)
-{
-    if (situation->rule == DEPV_RULE_UNWRITTEN_READ)
-        add_missing_write(text, situation->described);
-    else
-        add_missing_order(text, trace, situation);
-}
-
 void advise(struct advice *parts, char **whole, const struct trace *trace, const struct finding *finding,
             depv_finding *described)
 {
@@ -186,7 +127,7 @@ void advise(struct advice *parts, char **whole, const struct trace *trace, const
     } else {
         add_consequence(&parts->consequence, trace, &situation);
         if (!*parts->fix)
-            add_fix(&parts->fix, trace, &situation);
+            add_usual_fix(&parts->fix, trace, &situation);
     }
     if (finding->doubt)
         add_doubt(parts, trace, &situation);

@@ -1,0 +1,9 @@
+/* The fix of a hazard or an unwritten read, in the terms of the recorder's calls. */
+#ifndef DEPVERIFY_REPORT_ADVICE_FIX_H
+#define DEPVERIFY_REPORT_ADVICE_FIX_H
+
+#include "trace/naming.h"
+
+void add_usual_fix(char **text, const struct trace *trace, const struct situation *situation);
+
+#endif
