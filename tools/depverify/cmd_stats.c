@@ -1,6 +1,6 @@
 #include "cli.h"
+#include "load/load.h"
 #include "outputs.h"
-#include "picking.h"
 #include "progress.h"
 #include "report/safe_text.h"
 #include "report/stats.h"
@@ -59,7 +59,9 @@ static int stats(int argc, char **argv)
     struct output *output = claim_listing(argv[optind], path);
     scope_listen(current_scope(), note_progress, NULL);
     progress_show();
-    struct trace *trace = trace_load(pick_run(argv[optind]), jobs);
+    size_t others;
+    struct subject subject = only_subject(argv[optind], &others);
+    struct trace *trace = load_subject(&subject, &(depv_check_options){.jobs = jobs});
     struct listing listing = {trace, measure_slack(trace), output};
     progress_hide();
     FILE *console = output->is_standard_output ? stderr : stdout;
