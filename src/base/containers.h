@@ -32,6 +32,18 @@
 #define arrgrow_zeroed(array, count) (arrlenu(array) < (count) ? arrfill(array, count, 0) : (void)0)
 #define arrappend(array, items, count) \
     ((count) > 0 ? (void)memcpy(arraddnptr(array, count), items, (count) * sizeof *(array)) : (void)0)
+/* Appends `source` and empties it, without a copy if `array` is empty. */
+#define arrmove(array, source)                   \
+    do {                                         \
+        __typeof__(array) spare = (source);      \
+        if (!arrlenu(array)) {                   \
+            spare = (array);                     \
+            (array) = (source);                  \
+        }                                        \
+        arrappend(array, spare, arrlenu(spare)); \
+        (source) = spare;                        \
+        arrrelease(source);                      \
+    } while (0)
 
 /* 2^64 over the golden ratio: a product with it has well-mixed high bits. */
 #define HASH_FACTOR UINT64_C(0x9E3779B97F4A7C15)

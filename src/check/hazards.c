@@ -3,6 +3,8 @@
 #include "check/rules/stitched.h"
 #include "check/stretches.h"
 
+enum { FLOOD_DEGREE = 2 };
+
 struct worker {
     struct graph graph;
     struct reach possible;
@@ -48,7 +50,7 @@ void find_hazards(struct trace *trace, struct hazard_search *search)
     search->timeline = new_timeline(trace);
     struct team team = {trace, search, NEW_ZEROED(struct worker, trace->jobs)};
     for (struct worker *worker = team.workers; worker < team.workers + trace->jobs; worker++)
-        worker->search = (struct search){search->timeline, search->acceptance};
+        worker->search = (struct search){search->timeline, search->acceptance, FLOOD_DEGREE};
     visit_stretches(trace, search_stretch, &team);
     for (struct worker *worker = team.workers; worker < team.workers + trace->jobs; worker++) {
         graph_release(&worker->graph);
@@ -56,7 +58,7 @@ void find_hazards(struct trace *trace, struct hazard_search *search)
         search->task_count += worker->task_count;
         search->was_sampled |= worker->was_sampled;
         arrappend(trace->remarks, worker->remarks, arrlenu(worker->remarks));
-        arrappend(search->findings, worker->search.findings, arrlenu(worker->search.findings));
+        arrmove(search->findings, worker->search.findings);
         search_release(&worker->search);
     }
 }

@@ -6,7 +6,7 @@
 #include "check/stretches.h"
 #include "trace/names.h"
 
-enum { SEARCH_STEPS_PER_EDGE = 16, SEARCH_ALLOWANCE = 1 << 20 };
+enum { SEARCH_STEPS_PER_EDGE = 16, SEARCH_ALLOWANCE = 1 << 20, MOST_NEEDS_PER_ACCESS = 16 };
 
 /* An edge is known by its place in graph.predecessors: the first, if it is repeated. */
 enum { EDGE_KEPT = 1, EDGE_FIXED = 2, EDGE_IMPLIED = 4 };
@@ -338,7 +338,7 @@ struct slack *measure_slack(struct trace *trace)
                                   NEW_ZEROED(struct bench, trace->jobs)};
     struct timeline timeline = new_timeline(trace);
     for (unsigned i = 0; i < trace->jobs; i++)
-        measuring.benches[i].search.timeline = timeline;
+        measuring.benches[i].search = (struct search){timeline, .flood_degree = MOST_NEEDS_PER_ACCESS};
     visit_stretches(trace, measure_stretch, &measuring);
     return measuring.slacks;
 }

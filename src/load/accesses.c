@@ -71,8 +71,6 @@ static void add_cells(struct csv_row *row, bool lists_bound_unknown)
         TABLE_ADD(&part->cells, struct access) = access;
         return;
     }
-    /* One of several runs may be left untouched. */
-    access.uncertain = access.unknown && arrlenu(runs) > 2;
     int64_t highest = 0;
     for (size_t i = 0; i < arrlenu(runs); i += 2) {
         access.begin = slot_start | (uint64_t)runs[i];

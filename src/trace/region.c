@@ -27,6 +27,29 @@ static uint64_t slices_worth_trying(uint64_t stride, uint64_t slice_span, struct
     return other_stride / greatest_common_divisor(stride, other_stride) + at_the_edge;
 }
 
+/* The least n for which n * step % modulus is from `low` to `high`, by Euclid's algorithm; UINT64_MAX if there is none.
+ */
+static uint64_t first_multiple_within(uint64_t step, uint64_t modulus, uint64_t low, uint64_t high)
+{
+    if (low == 0 || step == 0)
+        return low == 0 ? 0 : UINT64_MAX;
+    if ((low - 1) / step < high / step)
+        return (low - 1) / step + 1;
+    uint64_t laps = first_multiple_within(modulus % step, step, step - high % step, step - low % step);
+    return laps == UINT64_MAX ? laps : (uint64_t)(((__uint128_t)modulus * laps + low - 1) / step + 1);
+}
+
+/* How many slices, from the one that begins at `begin` on, fall wholly between the repetitions of `other`. */
+static uint64_t slices_in_gaps(uint64_t begin, uint64_t slice_span, uint64_t stride, struct region other)
+{
+    uint64_t period = outer_level(other).stride, width = period ? region_slice(other, 0).span : 0;
+    if (width >= period || slice_span > period - width)
+        return 0;
+    uint64_t past = (begin + (slice_span - 1) - other.begin) % period, reach = width + (slice_span - 1);
+    return past < reach ? 0
+                        : first_multiple_within(stride % period, period, period - past, period - past + (reach - 1));
+}
+
 static enum overlap overlap_within(struct region a, struct region b, int64_t *steps, struct region *shared)
 {
     if (spans_are_apart(a, b))
@@ -58,6 +81,11 @@ static enum overlap overlap_within(struct region a, struct region b, int64_t *st
     for (uint64_t index = first; index <= last && index - first < worth; index++) {
         if (--*steps < 0)
             return UNDECIDED;
+        uint64_t skipped =
+            index + 2 < last ? slices_in_gaps(a.begin + index * outer.stride, slice_span, outer.stride, b) : 0;
+        if (skipped > last - index)
+            break;
+        index += skipped;
         enum overlap found = overlap_within(region_slice(a, index), b, steps, shared);
         if (found == OVERLAPPING)
             shared->begin -= LESSER(index, shift) * outer.stride;
@@ -86,6 +114,16 @@ bool region_covers(struct region outer, struct region inner)
         inner = region_slice(inner, 0);
     }
     return index + count <= level.count && region_covers(region_slice(outer, index), inner);
+}
+
+bool region_covers_runs(struct region outer, struct region inner, int64_t *steps)
+{
+    if (region_covers(outer, inner))
+        return true;
+    for (uint64_t index = 0; inner.level_count && index < outer_level(inner).count; index++)
+        if (--*steps < 0 || !region_covers_runs(outer, region_slice(inner, index), steps))
+            return false;
+    return inner.level_count > 0;
 }
 
 bool same_shape(struct region a, struct region b)

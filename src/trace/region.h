@@ -26,6 +26,8 @@ enum { MAX_COMPARED_RUNS = 1 << 22 };
 enum overlap regions_overlap(struct region a, struct region b, int64_t steps, struct region *shared);
 /* True only if it does, and always if `outer` is one run or the two have the same layout. */
 bool region_covers(struct region outer, struct region inner);
+/* The same for any two layouts, one run of `inner` at a time, unless that takes more than `*steps`. */
+bool region_covers_runs(struct region outer, struct region inner, int64_t *steps);
 bool same_shape(struct region a, struct region b);
 uint64_t greatest_common_divisor(uint64_t a, uint64_t b);
 

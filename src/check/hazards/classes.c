@@ -144,17 +144,11 @@ bool are_excused(const struct rivals *rivals, const struct class *earlier, const
     return rivals->acceptance.is_suppressed(rivals->acceptance.context, &finding);
 }
 
-static bool is_sure_to_meet(const struct trace *trace, const struct access *part, const struct access *other)
-{
-    return !part->unknown ||
-           (!other->unknown && region_covers(access_region(trace, other), access_region(trace, part)));
-}
-
 enum doubt doubt_between(const struct access_list *list, uint32_t first, uint32_t second)
 {
     const struct trace *trace = list->trace;
     const struct access *a = &list->accesses[first], *b = &list->accesses[second];
-    if (!is_sure_to_meet(trace, a, b) || !is_sure_to_meet(trace, b, a))
+    if (!must_meet(trace, a, b) || !must_meet(trace, b, a))
         return DOUBT_UNKNOWN_REGION;
     if (a->uncertain || b->uncertain)
         return trace->doubts.uncertain_access;

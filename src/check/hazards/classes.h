@@ -30,11 +30,13 @@ struct rivals {
     struct acceptance acceptance; /* zeroed for none */
     bool takes_doubts;            /* a write that may be atomic is a write, and an unknown region is all of it */
     bool has_stand_ins;
+    uint32_t flood_degree; /* more unordered pairs for each access than this are sampled */
 };
 
 struct class
 {
     uint64_t commutes_in;
+    uint64_t judged, ignored; /* of the first 64 classes: those compared with it so far, and those in no conflict */
     uint32_t suppression;
     uint32_t member; /* an access */
     uint8_t kind;    /* the one that it counts as */

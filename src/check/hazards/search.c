@@ -71,11 +71,11 @@ static void find_conflicts(struct hunt *hunt)
 
     arrclear(search->conflicts);
     for (struct walk *walk = search->walks; walk < search->walks + jobs; walk++)
-        arrappend(search->conflicts, walk->pairs, arrlenu(walk->pairs));
+        arrmove(search->conflicts, walk->pairs);
     size_t kept = keep_unordered(list, hunt->reach, search->conflicts, arrlenu(search->conflicts));
     arrtruncate(search->conflicts, kept);
     for (struct walk *walk = search->walks; walk < search->walks + jobs; walk++) {
-        arrappend(search->conflicts, walk->conflicts, arrlenu(walk->conflicts));
+        arrmove(search->conflicts, walk->conflicts);
         search->sampled_from = LESSER(search->sampled_from, walk->sampled_from);
         walk_release(walk);
     }
@@ -195,7 +195,8 @@ static void search_table(struct hunt hunt, const struct table *table, const uint
         return;
     struct access_list list = {search->trace, table_rows(table, search->stretch.first_batch), positions + first,
                                spaces ? spaces + first : NULL, (uint32_t)count};
-    hunt.rivals = (struct rivals){list, table, search->stretch, &search->holdings, search->acceptance};
+    hunt.rivals = (struct rivals){
+        list, table, search->stretch, &search->holdings, search->acceptance, .flood_degree = search->flood_degree};
     for (const struct pass *pass = passes; pass < passes + COUNT_OF(passes); pass++)
         if ((hunt.rivals.list.certainties = pass->certainties(&hunt)))
             make_pass(&hunt, pass);

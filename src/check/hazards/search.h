@@ -18,6 +18,7 @@ struct timeline {
 struct search {
     struct timeline timeline;
     struct acceptance acceptance;
+    uint32_t flood_degree; /* in a large stretch, more hazards for each access than this are only sampled */
 
     struct finding *findings;
     /* Hazards were so many that those from this position on were only sampled, or NO_POSITION. */

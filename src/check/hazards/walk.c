@@ -10,11 +10,12 @@
 enum {
     QUICK_STEPS = 32, /* a longer comparison waits until the pair is known to be unordered */
     MOST_PRECEDENTS = 8,
+    LOOK_AHEAD = 8,        /* steps whose data is fetched into the cache */
     STEPS_PER_MEETING = 8, /* a sweep follows about this many edges in the time of one meeting */
     EXACT_PAIRS = 1 << 18, /* unordered pairs that a stretch may always have without any being sampled */
-    FLOOD_DEGREE = 8,      /* more unordered pairs for each access than this are a flood */
+    DENSE_STEPS_PER_MEETING = 8,
     SAMPLE_PAIRS = 2,
-    SAMPLE_MEETINGS = 64,
+    SAMPLE_MEETINGS = 32,
 };
 
 struct precedent {
@@ -28,13 +29,13 @@ struct asker {
     struct walk *walk;
     uint32_t step, step_count;
     const struct leaf *leaf;
-    const struct class *class;
-    struct past past;
+    struct class *class;
     struct passed_landmarks passed;
     uint32_t meetings, pair_count, descents, precedent_count;
     struct precedent precedents[MOST_PRECEDENTS];
 
-    bool is_flat, is_dense;
+    bool is_flat;
+    uint64_t dense_until;         /* the step up to which searches get every shortcut, since one without met too many */
     int64_t debt, next_landmarks; /* in meetings */
     size_t first_pending, most_pending;
     uint32_t pending_since, sampled_until, sample_length; /* steps */
@@ -45,7 +46,7 @@ static struct region region_of(const struct walk *walk, const struct leaf *leaf)
     return listed_region(&walk->rivals->list, leaf->access);
 }
 
-static const struct class *class_at(const struct walk *walk, const struct leaf *leaf)
+static struct class *class_at(const struct walk *walk, const struct leaf *leaf)
 {
     return &walk->classes.all[leaf->class];
 }
@@ -86,7 +87,7 @@ static void set_expiry(struct walk *walk, struct leaf *leaves, uint32_t count)
 static struct leaf *last_on_chain(const struct asker *asker, bool reads)
 {
     const struct walk *walk = asker->walk;
-    uint32_t chain = asker->past.anchors[0].chain, step = walk->last_on_chain[2 * chain + reads];
+    uint32_t chain = asker->search.past.anchors[0].chain, step = walk->last_on_chain[2 * chain + reads];
     bool is_current = step < asker->step && walk->reach.graph->chains[step_position(walk->steps[step])] == chain &&
                       (class_at(walk, leaf_at(walk, step))->kind == ACCESS_READ) == reads;
     return is_current ? leaf_at(walk, step) : NULL;
@@ -111,8 +112,8 @@ static void find_precedents(struct asker *asker)
     const struct walk *walk = asker->walk;
     offer_precedent(asker, last_on_chain(asker, true));
     offer_precedent(asker, last_on_chain(asker, false));
-    for (uint32_t i = 1; i < asker->past.anchor_count; i++) {
-        uint32_t position = asker->past.anchors[i].position;
+    for (uint32_t i = 1; i < asker->search.past.anchor_count; i++) {
+        uint32_t position = asker->search.past.anchors[i].position;
         size_t step =
             lower_bound(walk->steps, asker->step, sizeof *walk->steps, (uint64_t)position << (32 + TIME_BITS));
         for (size_t end = step + MOST_PRECEDENTS; step < end && step_position(walk->steps[step]) == position; step++)
@@ -120,27 +121,38 @@ static void find_precedents(struct asker *asker)
     }
 }
 
-static bool is_settled(const struct asker *asker, const struct group *group)
+static bool has_precedent(const struct asker *asker, const struct group *group)
 {
-    bool settled = past_holds(&asker->past, group->frontier);
-    for (uint32_t i = 0; i < asker->precedent_count && !settled; i++)
-        settled = group->frontier.latest <= asker->precedents[i].position &&
-                  cover_holds(&asker->precedents[i].cover, &asker->search.probe, &group->outline);
-    return settled;
+    for (uint32_t i = 0; i < asker->precedent_count; i++)
+        if (group->frontier.latest <= asker->precedents[i].position &&
+            cover_holds(&asker->precedents[i].cover, &asker->search.probe, &group->outline))
+            return true;
+    return false;
+}
+
+static bool is_rival(struct asker *asker, uint32_t class)
+{
+    uint64_t bit = class < 64 ? UINT64_C(1) << class : 0;
+    if (asker->class->judged & bit)
+        return !(asker->class->ignored & bit);
+    bool conflicts = classes_conflict(asker->walk->rivals, &asker->walk->classes.all[class], asker->class);
+    asker->class->judged |= bit;
+    asker->search.skipped_classes = asker->class->ignored |= conflicts ? 0 : bit;
+    return conflicts;
 }
 
 static bool skips(struct shadow_search *search, const struct group *group, uint32_t branch)
 {
     struct asker *asker = (struct asker *)search;
-    const struct walk *walk = asker->walk;
-    if ((group->class != MIXED_CLASSES &&
-         !classes_conflict(walk->rivals, &walk->classes.all[group->class], asker->class)) ||
-        is_settled(asker, group) || precedes_landmark(&walk->landmarks, &asker->passed, branch, group->frontier))
+    if (group->class != MIXED_CLASSES && !is_rival(asker, group->class))
         return true;
-    if (!asker->is_dense || ++asker->descents != LESSER(walk->shadow.height - 1, 3))
+    if (asker->step >= asker->dense_until)
         return false;
-    find_precedents(asker);
-    return is_settled(asker, group);
+    if (precedes_landmark(&asker->walk->landmarks, &asker->passed, branch, group->frontier))
+        return true;
+    if (++asker->descents == LESSER(asker->walk->shadow.height, 3))
+        find_precedents(asker);
+    return has_precedent(asker, group);
 }
 
 /* Takes the asker's write out of a leaf. Holes are not kept, so more may stay live than is really left. */
@@ -165,32 +177,30 @@ static enum meeting meet(struct shadow_search *search, struct leaf *leaf, const 
 {
     struct asker *asker = (struct asker *)search;
     struct walk *walk = asker->walk;
-    if (asker->step < asker->sampled_until &&
-        (asker->pair_count == SAMPLE_PAIRS || asker->meetings == SAMPLE_MEETINGS)) {
-        walk->sampled_from = LESSER(walk->sampled_from, step_position(*walk->steps));
+    if (asker->step < asker->sampled_until && (asker->pair_count == SAMPLE_PAIRS || asker->meetings == SAMPLE_MEETINGS))
         return END_SEARCH;
-    }
     asker->meetings++;
-    if (!classes_conflict(walk->rivals, class_at(walk, leaf), asker->class))
+    if (!is_rival(asker, leaf->class))
         return KEEP_LEAF;
-    struct region remainder = one_run(leaf->first, leaf->last - leaf->first + 1);
-    if (walk->rivals->list.accesses[leaf->access].has_view && region_of(walk, leaf).level_count)
-        remainder = region_of(walk, leaf);
+    bool overwrites =
+        asker->class->kind == ACCESS_WRITE && can_stand_in(walk->rivals, asker->class, class_at(walk, leaf));
+    bool is_open = !past_holds(&search->past, alone->frontier) && !has_precedent(asker, alone) &&
+                   graph_edge(walk->reach.graph, leaf_position(leaf), leaf_position(asker->leaf)) == NO_RANK;
+    if (!is_open && !overwrites)
+        return KEEP_LEAF;
+    struct region remainder = region_of(walk, leaf);
+    if (!remainder.level_count)
+        remainder = one_run(leaf->first, leaf->last - leaf->first + 1);
     enum overlap overlap = OVERLAPPING;
-    if (remainder.level_count || search->probe.region.level_count)
+    if (is_open && (remainder.level_count || search->probe.region.level_count))
         overlap = regions_overlap(remainder, search->probe.region, QUICK_STEPS, NULL);
-    if (overlap == APART)
-        return KEEP_LEAF;
-
-    uint32_t position = leaf_position(asker->leaf);
-    if (!is_settled(asker, alone) && graph_edge(walk->reach.graph, leaf_position(leaf), position) == NO_RANK) {
+    bool is_passed_over = overlap == UNDECIDED && asker->step < asker->sampled_until;
+    if (is_open && overlap != APART && !is_passed_over) {
         arrput(walk->pairs, ((struct conflict){leaf->access, asker->leaf->access,
                                                overlap == UNDECIDED ? DOUBT_TOO_MANY_RUNS : DOUBT_NONE,
                                                asker->step < asker->sampled_until}));
         asker->pair_count++;
     }
-    bool overwrites =
-        asker->class->kind == ACCESS_WRITE && can_stand_in(walk->rivals, asker->class, class_at(walk, leaf));
     return overwrites && overwrite(asker, leaf, remainder) ? DROP_LEAF : KEEP_LEAF;
 }
 
@@ -203,7 +213,7 @@ static void take_over_chain(struct asker *asker)
     if (last && can_stand_in(walk->rivals, asker->class, class_at(walk, last)) &&
         region_covers(asker->search.probe.region, region_of(walk, last)))
         shadow_remove(&walk->shadow, (uint32_t)(last - walk->shadow.leaves));
-    walk->last_on_chain[2 * asker->past.anchors[0].chain + reads] = asker->step;
+    walk->last_on_chain[2 * asker->search.past.anchors[0].chain + reads] = asker->step;
 }
 
 static void take_step(struct asker *asker)
@@ -213,12 +223,13 @@ static void take_step(struct asker *asker)
     asker->class = class_at(walk, asker->leaf);
     asker->search.probe = probe_of(region_of(walk, asker->leaf));
     asker->search.time = asker->leaf->time;
+    asker->search.skipped_classes = asker->class->ignored;
     asker->search.has_ended = false;
     asker->meetings = asker->pair_count = asker->descents = asker->precedent_count = 0;
-    start_past(&asker->past, &walk->reach, leaf_position(asker->leaf));
-    if (asker->is_dense) {
-        add_near_ancestors(&asker->past, walk->reach.graph);
-        find_passed_landmarks(&walk->landmarks, &asker->past, &asker->passed);
+    start_past(&asker->search.past, &walk->reach, leaf_position(asker->leaf));
+    if (asker->step < asker->dense_until) {
+        add_near_ancestors(&asker->search.past, walk->reach.graph);
+        find_passed_landmarks(&walk->landmarks, walk->reach.graph, &asker->search.past, &asker->passed);
     }
     shadow_find(&walk->shadow, &asker->search);
     if (!asker->is_flat)
@@ -230,8 +241,9 @@ static void take_step(struct asker *asker)
 static void pay_for_meetings(struct asker *asker)
 {
     struct walk *walk = asker->walk;
-    asker->is_dense = true;
-    asker->debt += asker->meetings - thresholds.few_meetings;
+    uint64_t excess = asker->meetings - thresholds.few_meetings;
+    asker->dense_until = GREATER(asker->dense_until, asker->step + 1 + DENSE_STEPS_PER_MEETING * excess);
+    asker->debt += (int64_t)excess;
     if (asker->debt < asker->next_landmarks || asker->step + 1 == asker->step_count)
         return;
     int64_t budget = (asker->debt + thresholds.landmark_debt + SWEEP_TARGETS) * STEPS_PER_MEETING;
@@ -252,13 +264,15 @@ static void watch_for_flood(struct asker *asker)
         asker->first_pending += pending;
         asker->pending_since = asker->step + 1;
     }
-    if (asker->step < asker->sampled_until || pending <= asker->most_pending)
+    size_t usual = (size_t)walk->rivals->flood_degree * (asker->step + 1 - asker->pending_since);
+    if (asker->step < asker->sampled_until || pending <= GREATER(asker->most_pending, usual))
         return;
     size_t found = keep_unordered(&walk->rivals->list, &walk->reach, walk->pairs + asker->first_pending, pending);
     arrappend(walk->conflicts, walk->pairs + asker->first_pending, found);
     arrtruncate(walk->pairs, asker->first_pending);
-    if (found > CROWD && found > (size_t)FLOOD_DEGREE * (asker->step + 1 - asker->pending_since)) {
+    if (found > GREATER(CROWD, usual)) {
         asker->sample_length = (uint32_t)LESSER(2 * GREATER(found, asker->sample_length), asker->step_count);
+        walk->sampled_from = LESSER(walk->sampled_from, step_position(*walk->steps));
         asker->sampled_until = asker->step + 1 + asker->sample_length;
         asker->most_pending = GREATER(thresholds.pending_pairs, 4 * CROWD);
     } else {
@@ -290,7 +304,7 @@ void walk_cluster(struct walk *walk, struct leaf *leaves, uint32_t count)
     asker.walk = walk;
     asker.step_count = count;
     asker.is_flat = count <= thresholds.flat_cluster;
-    asker.is_dense = false;
+    asker.dense_until = 0;
     asker.passed.count = asker.pending_since = asker.sampled_until = asker.sample_length = 0;
     asker.debt = 0;
     asker.next_landmarks = thresholds.landmark_debt;
@@ -306,6 +320,11 @@ void walk_cluster(struct walk *walk, struct leaf *leaves, uint32_t count)
     list_steps(walk, leaves, count);
     shadow_start(&walk->shadow, &walk->reach, leaves, count);
     for (asker.step = 0; asker.step < count; asker.step++) {
+        if (asker.step + LOOK_AHEAD < count) {
+            __builtin_prefetch(leaf_at(walk, asker.step + LOOK_AHEAD));
+            __builtin_prefetch(&list->accesses[leaf_at(walk, asker.step + LOOK_AHEAD / 2)->access]);
+            prefetch_past(&walk->reach, step_position(walk->steps[asker.step + LOOK_AHEAD]));
+        }
         take_step(&asker);
         if (asker.is_flat)
             continue;
@@ -318,7 +337,7 @@ void walk_cluster(struct walk *walk, struct leaf *leaves, uint32_t count)
 void walk_release(struct walk *walk)
 {
     shadow_release(&walk->shadow);
-    clear_landmarks(&walk->landmarks);
+    landmarks_release(&walk->landmarks);
     arrrelease(walk->steps);
     arrrelease(walk->last_on_chain);
     arrrelease(walk->pairs);

@@ -35,6 +35,14 @@ static inline void widen_frontier(struct frontier *frontier, struct frontier add
     frontier->chain = frontier->chain == added.chain ? added.chain : MIXED_CHAINS;
 }
 
+static inline void prefetch_past(const struct reach *reach, uint32_t position)
+{
+    __builtin_prefetch(&reach->spine.joins[position]);
+    __builtin_prefetch(&reach->spine.leaves[position]);
+    __builtin_prefetch(&reach->graph->chains[position]);
+    __builtin_prefetch(&reach->graph->predecessor_starts[position]);
+}
+
 static inline void start_past(struct past *past, const struct reach *reach, uint32_t position)
 {
     past->leaves = reach->spine.leaves[position];

@@ -110,11 +110,13 @@ static void sweep_round(void *context, size_t index, unsigned worker)
     struct reach *reach = context;
     struct round round = reach->rounds[index];
     const struct question *first = reach->open + round.first_question, *end = reach->open + round.end_question;
-    struct target targets[SWEEP_TARGETS] = {{target_of(first), first->from}};
+    struct target targets[SWEEP_TARGETS] = {{target_of(first), 0, first->from}};
     unsigned last = 0;
     for (const struct question *question = first; question < end; question++) {
-        if (target_of(question) != targets[last].position)
-            targets[++last] = (struct target){target_of(question), question->from};
+        if (target_of(question) != targets[last].position) {
+            last++;
+            targets[last] = (struct target){target_of(question), last, question->from};
+        }
         targets[last].earliest = LESSER(targets[last].earliest, question->from);
     }
     sweep_back(&reach->sweeps[worker], reach->graph, targets, last + 1, INT64_MAX);

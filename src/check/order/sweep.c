@@ -7,24 +7,25 @@ static inline void add_targets(struct sweep *sweep, uint32_t place, const target
     sweep->sets[place] = (sweep->sets[place] & kept) | *added;
 }
 
-int64_t sweep_back(struct sweep *sweep, const struct graph *graph, const struct target *targets, unsigned count,
+int64_t sweep_back(struct sweep *sweep, const struct graph *graph, const struct target *targets, size_t target_count,
                    int64_t budget)
 {
-    uint64_t by_earliest[SWEEP_TARGETS];
-    uint32_t first = NO_POSITION, last = 0;
-    for (unsigned i = 0; i < count; i++) {
-        first = LESSER(first, targets[i].earliest);
-        last = GREATER(last, targets[i].position);
-        by_earliest[i] = (uint64_t)targets[i].earliest << 32 | i;
+    uint64_t by_earliest[SWEEP_TARGETS] = {0};
+    uint32_t first = NO_POSITION, last = 0, count = 0;
+    for (const struct target *target = targets; target < targets + target_count; target++) {
+        first = LESSER(first, LESSER(target->earliest, target->position));
+        last = GREATER(last, target->position);
+        count = GREATER(count, target->number + 1);
+        by_earliest[target->number] = (uint64_t)target->earliest << 32 | target->number;
     }
     sort_high_halves(by_earliest, count);
     sweep->last = last;
     arrresize(sweep->sets, (size_t)last - first + 1);
     arrfill(sweep->reached, (last - first) / WORD_BITS + 1, 0);
-    for (unsigned i = 0; i < count; i++) {
+    for (const struct target *target = targets; target < targets + target_count; target++) {
         target_set alone = {0};
-        alone[i / WORD_BITS] = UINT64_C(1) << i % WORD_BITS;
-        add_targets(sweep, last - targets[i].position, &alone);
+        alone[target->number / WORD_BITS] = UINT64_C(1) << target->number % WORD_BITS;
+        add_targets(sweep, last - target->position, &alone);
     }
 
     target_set wanted = ~(target_set){0};

@@ -9,9 +9,10 @@ enum { SWEEP_TARGETS = 256, WORD_BITS = 64 };
 
 typedef uint64_t target_set __attribute__((vector_size(SWEEP_TARGETS / 8), aligned(8)));
 
+/* A target may be several positions, and what comes before any of them comes before it. */
 struct target {
-    uint32_t position;
-    uint32_t earliest; /* nothing before it is asked about */
+    uint32_t position, number;
+    uint32_t earliest; /* nothing before it is asked about; the same for all of one number */
 };
 
 /* Starts out zeroed. Its arrays count backwards from `last`, so that every sweep uses the same warm memory. */
@@ -23,7 +24,7 @@ struct sweep {
 };
 
 /* Returns what is left of `budget`, in edges followed. If that is negative the sweep is unfinished and says nothing. */
-int64_t sweep_back(struct sweep *sweep, const struct graph *graph, const struct target *targets, unsigned count,
+int64_t sweep_back(struct sweep *sweep, const struct graph *graph, const struct target *targets, size_t count,
                    int64_t budget);
 void sweep_release(struct sweep *sweep);
 

@@ -2,7 +2,7 @@
  * columns of that pitch. Without strides that leaves them in order of address. */
 #include "check/regions/layout.h"
 
-enum { AXES = FOLDS + 1, AXIS_BITS = 21, SIZE_STEP_BITS = 3 };
+enum { AXES = FOLDS + 1, KEY_BITS = 64, SIZE_STEP_BITS = 3, GROUP_BITS = 22 };
 
 struct pitches {
     uint32_t outer, inner;
@@ -43,37 +43,74 @@ static struct pitches usual_pitches(const struct access_list *list, const struct
     return usual;
 }
 
-static void fold_leaf(struct region region, struct pitches usual, struct fold folds[FOLDS])
+/* A leaf as a box: along the inner pitch, across it, and across the outer one. */
+struct extent {
+    uint64_t places[AXES], sizes[AXES];
+};
+
+static struct extent extent_of(const struct leaf *leaf, const struct fold folds[FOLDS], uint64_t lowest)
 {
-    struct pitches pitches = pitches_among(own_pitches(region), usual);
-    folds[0] = fold_region(region, pitches.outer);
-    folds[1] = fold_region(region, pitches.inner);
+    uint32_t outer = folds[0].pitch, inner = GREATER(folds[1].pitch, 1);
+    return (struct extent){{folds[1].start, folds[0].start / inner, (leaf->first - lowest) / outer},
+                           {folds[1].length | 1, folds[0].length / inner | 1, (leaf->last - leaf->first) / outer | 1}};
 }
 
-/* Puts two zeros between each of the low AXIS_BITS bits and the next. */
-static uint64_t spread_bits(uint64_t bits)
+static int top_bit(uint64_t number)
 {
-    bits &= (1U << AXIS_BITS) - 1;
-    bits = (bits | bits << 32) & 0x1F00000000FFFF;
-    bits = (bits | bits << 16) & 0x1F0000FF0000FF;
-    bits = (bits | bits << 8) & 0x100F00F00F00F00F;
-    bits = (bits | bits << 4) & 0x10C30C30C30C30C3;
-    return (bits | bits << 2) & 0x1249249249249249;
+    return 63 - __builtin_clzll(number | 1);
 }
 
-/* Its key is the place on the curve, in steps of about the leaf's own size, and its extra a hash of the group. */
-static struct keyed place_on_curve(const struct leaf *leaf, const struct fold folds[FOLDS], uint64_t lowest)
+/* The bit of the curve's key that each bit of a place becomes. */
+struct curve {
+    uint64_t bits[AXES][KEY_BITS];
+};
+
+/* A search is cheapest where branches have the shape of the accesses: tall ones call for a split by columns first. */
+static void fit_curve(struct curve *curve, const struct leaf *leaves, struct fold (*folds)[FOLDS], uint32_t count)
 {
-    uint32_t inner = GREATER(folds[1].pitch, 1);
-    uint64_t places[AXES] = {folds[1].start, folds[0].start / inner, (leaf->first - lowest) / folds[0].pitch};
-    uint64_t sizes[AXES] = {folds[1].length, folds[0].length / inner, (leaf->last - leaf->first) / folds[0].pitch};
-    uint64_t curve = 0, group = ((uint64_t)folds[0].pitch << 32 | folds[1].pitch) * HASH_FACTOR;
-    for (int axis = 0; axis < AXES; axis++) {
-        unsigned size = (63U - (unsigned)__builtin_clzll(sizes[axis] | 1)) / SIZE_STEP_BITS * SIZE_STEP_BITS;
-        curve |= spread_bits(places[axis] >> size) << axis;
-        group = (group + (places[axis] >> size >> AXIS_BITS << 6 | size)) * HASH_FACTOR;
+    double sizes[AXES] = {0};
+    uint64_t used[AXES] = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        struct extent extent = extent_of(&leaves[i], folds[i], leaves->first);
+        for (int axis = 0; axis < AXES; axis++) {
+            sizes[axis] += (double)extent.sizes[axis] / count / 2;
+            used[axis] |= extent.places[axis];
+        }
     }
-    return (struct keyed){curve, 0, (uint32_t)(group >> 42)};
+    *curve = (struct curve){0};
+    int left =
+        LESSER(__builtin_popcountll(used[0]) + __builtin_popcountll(used[1]) + __builtin_popcountll(used[2]), KEY_BITS);
+    while (left-- > 0) {
+        int coarsest = 0;
+        for (int axis = 1; axis < AXES; axis++)
+            if ((double)used[axis] / sizes[axis] >= (double)used[coarsest] / sizes[coarsest])
+                coarsest = axis;
+        curve->bits[coarsest][top_bit(used[coarsest])] = UINT64_C(1) << left;
+        used[coarsest] ^= UINT64_C(1) << top_bit(used[coarsest]);
+    }
+}
+
+/* Its key is the place on the curve, and its extra a hash of the group. */
+static struct keyed place_on_curve(const struct curve *curve, struct extent extent, const struct fold folds[FOLDS])
+{
+    uint64_t key = 0, group = ((uint64_t)folds[0].pitch << 32 | folds[1].pitch) * HASH_FACTOR;
+    for (int axis = 0; axis < AXES; axis++) {
+        for (uint64_t left = extent.places[axis]; left; left &= left - 1)
+            key |= curve->bits[axis][__builtin_ctzll(left)];
+        group = (group + (unsigned)top_bit(extent.sizes[axis]) / SIZE_STEP_BITS) * HASH_FACTOR;
+    }
+    return (struct keyed){key, 0, (uint32_t)(group >> (KEY_BITS - GROUP_BITS))};
+}
+
+static void fold_leaves(const struct access_list *list, const struct leaf *leaves, struct pitches usual,
+                        struct fold (*folds)[FOLDS])
+{
+    for (size_t i = 0; i < arrlenu(folds); i++) {
+        struct region region = listed_region(list, leaves[i].access);
+        struct pitches pitches = pitches_among(own_pitches(region), usual);
+        folds[i][0] = fold_region(region, pitches.outer);
+        folds[i][1] = fold_region(region, pitches.inner);
+    }
 }
 
 static bool classes_are_together(const struct leaf *leaves, uint32_t count)
@@ -90,22 +127,21 @@ void lay_out(const struct access_list *list, struct leaf *leaves, uint32_t count
     if (!usual.outer && classes_are_together(leaves, count))
         return;
     struct keyed *order = NEW_ZEROED(struct keyed, count);
-    for (uint32_t i = 0; i < count; i++) {
-        struct fold folds[FOLDS];
-        if (usual.outer) {
-            fold_leaf(listed_region(list, leaves[i].access), usual, folds);
-            order[i] = place_on_curve(&leaves[i], folds, leaves->first);
-        }
-        order[i].index = i;
+    arrresize(shadow->folds, usual.outer ? count : 0);
+    if (usual.outer) {
+        struct curve curve;
+        fold_leaves(list, leaves, usual, shadow->folds);
+        fit_curve(&curve, leaves, shadow->folds, count);
+        for (uint32_t i = 0; i < count; i++)
+            order[i] = place_on_curve(&curve, extent_of(&leaves[i], shadow->folds[i], leaves->first), shadow->folds[i]);
     }
+    for (uint32_t i = 0; i < count; i++)
+        order[i].index = i;
     sort_keyed(order, count);
     for (uint32_t i = 0; i < count; i++)
-        order[i].key = (uint64_t)leaves[order[i].index].class << 22 | order[i].extra;
+        order[i].key = (uint64_t)leaves[order[i].index].class << GROUP_BITS | order[i].extra;
     sort_keyed(order, count);
     permute_records(leaves, order, count, sizeof *leaves);
     mem_free(order);
-
-    arrresize(shadow->folds, usual.outer ? count : 0);
-    for (uint32_t i = 0; i < arrlenu(shadow->folds); i++)
-        fold_leaf(listed_region(list, leaves[i].access), usual, shadow->folds[i]);
+    fold_leaves(list, leaves, usual, shadow->folds);
 }

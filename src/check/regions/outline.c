@@ -11,12 +11,6 @@ struct fold fold_region(struct region region, uint32_t pitch)
     return (struct fold){pitch, (uint32_t)(region.begin % pitch), (uint32_t)LESSER(length, pitch)};
 }
 
-/* How far round from the fold's start a remainder of the same pitch lies. */
-static uint64_t distance_to(struct fold fold, uint32_t start)
-{
-    return start >= fold.start ? start - fold.start : (uint64_t)start + fold.pitch - fold.start;
-}
-
 static bool fold_holds(struct fold outer, struct fold inner)
 {
     return outer.pitch == inner.pitch &&
@@ -35,22 +29,13 @@ void widen_folds(struct outline *outline, const struct outline *added)
     }
 }
 
-bool folds_meet(struct probe *probe, const struct outline *outline)
+void fold_probe(struct probe *probe, int fold, uint32_t pitch)
 {
-    for (int i = 0; i < FOLDS && outline->folds[i].pitch; i++) {
-        struct fold theirs = outline->folds[i];
-        if (probe->pitches[i] != theirs.pitch) {
-            /* Rows that run on past the pitch keep their place only modulo a common divisor. */
-            uint64_t stride = probe->region.span > theirs.pitch ? outer_level(probe->region).stride : 0;
-            probe->pitches[i] = theirs.pitch;
-            probe->folds[i] = fold_region(probe->region, (uint32_t)greatest_common_divisor(theirs.pitch, stride));
-        }
-        struct fold own = probe->folds[i];
-        uint64_t distance = distance_to(own, own.pitch == theirs.pitch ? theirs.start : theirs.start % own.pitch);
-        if (distance >= own.length && distance + theirs.length <= own.pitch)
-            return false;
-    }
-    return true;
+    /* Rows that run on past the pitch keep their place only modulo a common divisor. */
+    uint64_t stride = probe->region.span > pitch ? outer_level(probe->region).stride : 0;
+    probe->pitches[fold] = pitch;
+    probe->folds[fold] =
+        fold_region(probe->region, stride == pitch ? pitch : (uint32_t)greatest_common_divisor(pitch, stride));
 }
 
 bool find_cover(const struct probe *probe, struct region other, struct cover *cover)

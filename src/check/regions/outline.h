@@ -35,12 +35,18 @@ struct cover {
 
 struct fold fold_region(struct region region, uint32_t pitch);
 void widen_folds(struct outline *outline, const struct outline *added);
-bool folds_meet(struct probe *probe, const struct outline *outline);
+void fold_probe(struct probe *probe, int fold, uint32_t pitch);
 
 /* False if the regions are too unlike to tell. */
 bool find_cover(const struct probe *probe, struct region other, struct cover *cover);
 /* True only if the cover has all that the probe and the outline share. */
 bool cover_holds(const struct cover *cover, const struct probe *probe, const struct outline *outline);
+
+/* How far round from the fold's start a remainder of the same pitch lies. */
+static inline uint64_t distance_to(struct fold fold, uint32_t start)
+{
+    return (uint64_t)start + (start < fold.start ? fold.pitch : 0) - fold.start;
+}
 
 static inline struct probe probe_of(struct region region)
 {
@@ -55,10 +61,18 @@ static inline void widen_outline(struct outline *outline, const struct outline *
         widen_folds(outline, added);
 }
 
-static inline bool probe_meets(struct probe *probe, const struct outline *outline)
+static inline bool folds_meet(struct probe *probe, const struct outline *outline)
 {
-    return outline->first <= probe->last && outline->last >= probe->region.begin &&
-           (!outline->folds[0].pitch || folds_meet(probe, outline));
+    for (int i = 0; i < FOLDS && outline->folds[i].pitch; i++) {
+        struct fold theirs = outline->folds[i];
+        if (probe->pitches[i] != theirs.pitch)
+            fold_probe(probe, i, theirs.pitch);
+        struct fold own = probe->folds[i];
+        uint64_t distance = distance_to(own, own.pitch == theirs.pitch ? theirs.start : theirs.start % own.pitch);
+        if ((distance >= own.length) & (distance + theirs.length <= own.pitch))
+            return false;
+    }
+    return true;
 }
 
 #endif

@@ -78,8 +78,7 @@ void shadow_remove(struct shadow *shadow, uint32_t leaf)
 static void refresh(struct shadow *shadow, uint32_t level, uint32_t index)
 {
     struct branch *branch = shadow_branch(shadow, level, index), fresh = {0};
-    FOR_EACH_CHILD(child, index, branch->live)
-    {
+    FOR_EACH_CHILD (child, index, branch->live) {
         struct group alone;
         if (level == 0) {
             outline_leaf(shadow, child, &alone);
@@ -98,7 +97,7 @@ static unsigned search_leaf(struct shadow *shadow, struct shadow_search *search,
     outline_leaf(shadow, leaf, &alone);
     if (shadow->leaves[leaf].expires < search->time)
         return LOST_LEAF;
-    if (!probe_meets(&search->probe, &alone.outline))
+    if (!folds_meet(&search->probe, &alone.outline))
         return 0;
     finish_leaf_group(shadow, leaf, &alone);
     enum meeting meeting = search->meet(search, &shadow->leaves[leaf], &alone);
@@ -106,15 +105,41 @@ static unsigned search_leaf(struct shadow *shadow, struct shadow_search *search,
     return meeting == DROP_LEAF ? MET_LEAF | LOST_LEAF : MET_LEAF;
 }
 
+static bool is_skipped(const struct shadow *shadow, struct shadow_search *search, const struct branch *branch)
+{
+    const struct group *group = &branch->group;
+    return past_holds(&search->past, group->frontier) || !folds_meet(&search->probe, &group->outline) ||
+           search->skips(search, group, (uint32_t)(branch - shadow->branches));
+}
+
+static bool is_near(const struct shadow_search *search, uint64_t first, uint64_t last, uint32_t class)
+{
+    bool is_ignored = (class < 64) & (search->skipped_classes >> class % 64);
+    return (first <= search->probe.last) & (last >= search->probe.region.begin) & !is_ignored;
+}
+
+/* Most children fail the cheapest tests, at random, so those are made without a jump that could be mispredicted. */
+static unsigned near_children(const struct shadow *shadow, const struct shadow_search *search, uint32_t level,
+                              uint32_t index)
+{
+    unsigned near = 0;
+    FOR_EACH_CHILD (child, index, shadow_branch(shadow, level, index)->live) {
+        const struct leaf *leaf = &shadow->leaves[child];
+        const struct group *group = level ? &shadow_branch(shadow, level - 1, child)->group : NULL;
+        bool is = group ? is_near(search, group->outline.first, group->outline.last, group->class)
+                        : is_near(search, leaf->first, leaf->last, leaf->class);
+        near |= (unsigned)is << child % FAN_OUT;
+    }
+    return near;
+}
+
 static unsigned search_branch(struct shadow *shadow, struct shadow_search *search, uint32_t level, uint32_t index)
 {
     struct branch *branch = shadow_branch(shadow, level, index);
     unsigned outcome = 0;
-    FOR_EACH_CHILD(child, index, branch->live)
-    {
+    FOR_EACH_CHILD (child, index, near_children(shadow, search, level, index)) {
         struct branch *below = level ? shadow_branch(shadow, level - 1, child) : NULL;
-        if (below && (!probe_meets(&search->probe, &below->group.outline) ||
-                      search->skips(search, &below->group, (uint32_t)(below - shadow->branches))))
+        if (below && is_skipped(shadow, search, below))
             continue;
         unsigned found = below ? search_branch(shadow, search, level - 1, child) : search_leaf(shadow, search, child);
         if (found & LOST_LEAF)
@@ -132,5 +157,8 @@ static unsigned search_branch(struct shadow *shadow, struct shadow_search *searc
 
 void shadow_find(struct shadow *shadow, struct shadow_search *search)
 {
-    search_branch(shadow, search, shadow->height - 1, 0);
+    const struct branch *root = shadow_branch(shadow, shadow->height - 1, 0);
+    if (root->live && is_near(search, root->group.outline.first, root->group.outline.last, root->group.class) &&
+        !is_skipped(shadow, search, root))
+        search_branch(shadow, search, shadow->height - 1, 0);
 }

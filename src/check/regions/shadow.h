@@ -46,6 +46,8 @@ enum meeting { KEEP_LEAF, DROP_LEAF, END_SEARCH };
 struct shadow_search {
     struct probe probe;
     uint32_t time;
+    struct past past;         /* branches in it are skipped */
+    uint64_t skipped_classes; /* and so are those of these classes, among the first 64 */
     bool (*skips)(struct shadow_search *search, const struct group *group, uint32_t branch);
     enum meeting (*meet)(struct shadow_search *search, struct leaf *leaf, const struct group *alone);
     bool has_ended;
