@@ -24,18 +24,19 @@ void model_start(struct model *model, uint64_t seed, int task_count, bool shuffl
     int64_t instance_step = model_below(model, 4) ? 1 : 1000003;
     for (int i = 0; i < task_count; i++) {
         int place = shuffles_ids ? model_below(model, i + 1) : i;
+        model->locks[i] = 0;
+        model->labels[i] = 0;
         model->ids[i] = model->ids[place];
         model->ids[place] = (i / per_instance * instance_step) << 16 | i % per_instance;
     }
 }
 
-void model_add_edge(struct model *model, int from, int to, bool on_stream)
+struct model_edge *model_add_edge(struct model *model, int from, int to, bool on_stream)
 {
     if (model->edge_count == MODEL_EDGES)
         abort();
-    model->edges[model->edge_count].from = from;
-    model->edges[model->edge_count].to = to;
-    model->edges[model->edge_count++].on_stream = on_stream;
+    model->edges[model->edge_count] = (struct model_edge){from, to, on_stream};
+    return &model->edges[model->edge_count++];
 }
 
 static struct model_access *add_access(struct model *model, int task, char kind, int slot)
@@ -79,7 +80,10 @@ struct model_access *model_add_view(struct model *model, int task, char kind, in
     for (int d = 0; d < rank; d++)
         elements *= raw_shape[d];
     int bytes = (elements * bits + 7) / 8;
-    bits = bytes >= elements ? bytes / elements * 8 : bytes * 8 / elements;
+    access->is_plain = bits % 8 == 0 || (bytes % elements == 0);
+    /* The most whole bits that fill the bytes but for the last one's spare bits. */
+    for (int wider = 8; wider > bits; wider--)
+        bits = bits < 8 && (elements * wider + 7) / 8 == bytes ? wider : bits;
     for (int element = 0; element < elements; element++) {
         bool inside = true;
         for (int d = rank - 1, rest = element; d >= 0; rest /= raw_shape[d--])
@@ -87,12 +91,42 @@ struct model_access *model_add_view(struct model *model, int task, char kind, in
         for (int bit = 0; inside && bit < bits; bit++)
             mark(access, base + (element * bits + bit) / 8);
     }
-    snprintf(access->region, sizeof access->region, "%d,%d,%s,%s,%s", ADDRESS + base, ADDRESS + base + bytes,
+    snprintf(access->region, sizeof access->region, "%d,%d,%s,%s,%s,", ADDRESS + base, ADDRESS + base + bytes,
              list_of(offset, rank), list_of(shape, rank), list_of(raw_shape, rank));
     return access;
 }
 
-static void add_random_view(struct model *model, int task, char kind, bool unknown)
+struct model_access *model_add_tensor(struct model *model, int task, char kind, int base, int bytes, int rank,
+                                      const int *shape, const int *strides)
+{
+    struct model_access *access = add_access(model, task, kind, MODEL_MEMORY);
+    int elements = 1, last = 0;
+    for (int d = 0; d < rank; d++)
+        elements *= shape[d];
+    for (int element = 0; element < elements; element++) {
+        last = 0;
+        for (int d = 0, rest = element; d < rank; rest /= shape[d++])
+            last += rest % shape[d] * strides[d];
+        for (int byte = 0; byte < bytes; byte++)
+            mark(access, base + last * bytes + byte);
+    }
+    snprintf(access->region, sizeof access->region, "%d,%d,[],%s,[],%s", ADDRESS + base,
+             ADDRESS + base + (last + 1) * bytes, list_of(shape, rank), list_of(strides, rank));
+    return access;
+}
+
+static struct model_access *add_random_tensor(struct model *model, int task, char kind)
+{
+    int rank = 1 + model_below(model, 3), shape[3], strides[3];
+    for (int d = 0; d < rank; d++) {
+        shape[d] = 1 + model_below(model, 4);
+        strides[d] = model_below(model, 17);
+    }
+    return model_add_tensor(model, task, kind, model_below(model, 200), 1 + model_below(model, 2), rank, shape,
+                            strides);
+}
+
+static struct model_access *add_random_view(struct model *model, int task, char kind, bool unknown)
 {
     static const int layouts[][3] = {{8, 8}, {4, 16}, {16, 4}, {64}, {4, 4, 4}, {7, 9}, {3, 5, 3}, {2, 3, 10}, {20, 3}};
     static const int widths[] = {8, 16, 16, 32, 4, 1};
@@ -100,33 +134,44 @@ static void add_random_view(struct model *model, int task, char kind, bool unkno
     const int *raw_shape = layouts[model_below(model, 1 + model_below(model, sizeof layouts / sizeof *layouts))];
     int rank = raw_shape[2] ? 3 : raw_shape[1] ? 2 : 1, offset[3], shape[3];
     for (int d = 0; d < rank; d++) {
-        bool whole = unknown || model_below(model, 4) == 0;
+        bool whole = model_below(model, 4) == 0;
         offset[d] = whole ? 0 : model_below(model, raw_shape[d]);
-        shape[d] = whole                    ? raw_shape[d]
-                   : model_below(model, 30) ? 1 + model_below(model, 1 + model_below(model, raw_shape[d] - offset[d]))
-                                            : 0;
+        shape[d] = whole ? raw_shape[d]
+                   : unknown || model_below(model, 30)
+                       ? 1 + model_below(model, 1 + model_below(model, raw_shape[d] - offset[d]))
+                       : 0;
     }
     int base = model_below(model, 3) ? 128 * model_below(model, 2) : model_below(model, 200);
     int bits = unknown ? 8 : widths[model_below(model, 1 + model_below(model, sizeof widths / sizeof *widths))];
-    model_add_view(model, task, kind, base, bits, rank, offset, shape, raw_shape)->unknown = unknown;
+    return model_add_view(model, task, kind, base, bits, rank, offset, shape, raw_shape);
 }
 
-void model_add_random_access(struct model *model, int task, bool may_be_unknown)
+static struct model_access *add_random_cells(struct model *model, int task, char kind, bool unknown)
+{
+    int cells[6], count = model_below(model, 6);
+    bool is_one_run = true;
+    for (int i = 0; i < count; i++) {
+        bool goes_on = i && (unknown || model_below(model, 3));
+        cells[i] = goes_on ? cells[i - 1] + 1 : model_below(model, 1 + model_below(model, SLOT_CELLS));
+        is_one_run &= goes_on || i == 0;
+    }
+    struct model_access *access = model_add_cells(model, task, kind, model_below(model, MODEL_SLOTS), cells, count);
+    access->is_plain = is_one_run;
+    if (unknown && count == 0)
+        memset(access->places, 0xFF, sizeof access->places);
+    return access;
+}
+
+void model_add_random_access(struct model *model, int task, bool may_be_in_doubt)
 {
     char kind = "RRRWWA"[model_below(model, 6)];
-    bool unknown = may_be_unknown && model_below(model, 8) == 0;
-    if (model_below(model, 2)) {
-        add_random_view(model, task, kind, unknown);
-        return;
-    }
-    int cells[6], count = unknown ? 0 : model_below(model, 6);
-    for (int i = 0; i < count; i++)
-        cells[i] =
-            i && model_below(model, 3) ? cells[i - 1] + 1 : model_below(model, 1 + model_below(model, SLOT_CELLS));
-    struct model_access *access = model_add_cells(model, task, kind, model_below(model, MODEL_SLOTS), cells, count);
+    bool unknown = may_be_in_doubt && model_below(model, 6) == 0;
+    int form = model_below(model, 8);
+    struct model_access *access = form == 0  ? add_random_tensor(model, task, kind)
+                                  : form < 5 ? add_random_view(model, task, kind, unknown)
+                                             : add_random_cells(model, task, kind, unknown);
     access->unknown = unknown;
-    if (unknown)
-        memset(access->places, 0xFF, sizeof access->places);
+    access->uncertain = may_be_in_doubt && access->slot == MODEL_MEMORY && model_below(model, 12) == 0;
 }
 
 static FILE *start_file(const char *run_dir, const char *name, const char *header)
@@ -138,20 +183,47 @@ static FILE *start_file(const char *run_dir, const char *name, const char *heade
     return file;
 }
 
+static void write_order(const struct model *model, const char *run_dir)
+{
+    FILE *edges = start_file(run_dir, "dyn_stitch_edges.csv", "stitchKind,producerTaskId,consumerTaskId,seqNo");
+    FILE *uncertain = start_file(run_dir, "uncertain_edges.csv", "doubt,producerTaskId,consumerTaskId,seqNo");
+    for (const struct model_edge *edge = model->edges; edge < model->edges + model->edge_count; edge++)
+        fprintf(edge->uncertain ? uncertain : edges, "%s,%" PRId64 ",%" PRId64 ",7\n",
+                edge->uncertain   ? "1"
+                : edge->on_stream ? "stream"
+                                  : "default",
+                model->ids[edge->from], model->ids[edge->to]);
+    fclose(edges);
+    fclose(uncertain);
+}
+
+static void write_tasks(const struct model *model, const char *run_dir)
+{
+    FILE *locks = start_file(run_dir, "sync_operations.csv", "seqNo,taskId,operation,object,value,ordinal");
+    FILE *labels = start_file(run_dir, "task_labels.csv", "seqNo,taskId,label");
+    for (int task = 0; task < model->task_count; task++) {
+        for (int lock = 0; lock < MODEL_LOCKS; lock++)
+            if (model->locks[task] >> lock & 1)
+                fprintf(locks, "7,%" PRId64 ",hold,%d,,\n", model->ids[task], lock);
+        if (model->labels[task])
+            fprintf(labels, "7,%" PRId64 ",%c\n", model->ids[task], model->labels[task]);
+    }
+    fclose(locks);
+    fclose(labels);
+}
+
 void model_write(struct model *model, const char *run_dir)
 {
     mkdir(text("%s/dep_verify_dump", run_dir), 0777);
     fclose(start_file(run_dir, "slot_mapping.csv", "runtimeSlotIdx,slotRole\n0,INTERNAL\n1,INPUT"));
-    FILE *edges = start_file(run_dir, "dyn_stitch_edges.csv", "stitchKind,producerTaskId,consumerTaskId,seqNo");
-    for (int i = 0; i < model->edge_count; i++)
-        fprintf(edges, "%s,%" PRId64 ",%" PRId64 ",7\n", model->edges[i].on_stream ? "stream" : "default",
-                model->ids[model->edges[i].from], model->ids[model->edges[i].to]);
-    fclose(edges);
-
+    fclose(start_file(run_dir, "trace_doubts.csv", "doubt,reason,remedy\n1,it is in doubt,find out"));
+    write_order(model, run_dir);
+    write_tasks(model, run_dir);
     FILE *cells = start_file(run_dir, "dyn_slot_access.csv",
                              "seqNo,funcIdx,opIdx,taskId,accessType,allConcrete,cellIdxList,slotIdx");
-    FILE *memory = start_file(run_dir, "mem_rawtensor_access.csv",
-                              "seqNo,funcIdx,opIdx,taskId,accessType,allConcrete,base,end,offset,shape,rawShape");
+    FILE *memory =
+        start_file(run_dir, "mem_rawtensor_access.csv",
+                   "seqNo,funcIdx,opIdx,taskId,accessType,allConcrete,base,end,offset,shape,rawShape,strides,doubt");
     for (int i = 0; i < model->access_count; i++) {
         struct model_access *chosen = &model->accesses[i + model_below(model, model->access_count - i)],
                             access = *chosen;
@@ -160,7 +232,7 @@ void model_write(struct model *model, const char *run_dir)
         int64_t id = model->ids[access.task];
         fprintf(access.slot == MODEL_MEMORY ? memory : cells, "7,%" PRId64 ",%" PRId64 ",%" PRId64 ",%c,%d,%s%s\n",
                 id >> 16, id & 0xFFFF, id, access.kind, !access.unknown, access.region,
-                access.slot == MODEL_MEMORY ? "" : text(",%d", access.slot));
+                access.slot == MODEL_MEMORY ? access.uncertain ? ",1" : "," : text(",%d", access.slot));
     }
     fclose(cells);
     fclose(memory);
@@ -172,7 +244,10 @@ void model_solve(struct model *model)
     int words = model->task_count / 64 + 1;
     for (int task = 0; task < model->task_count; task++) {
         waiting[task] = 0;
-        memset(model->reached[task], 0, (size_t)words * sizeof(uint64_t));
+        for (int all = 0; all < 2; all++) {
+            memset(model->reached[all][task], 0, (size_t)words * sizeof(uint64_t));
+            model->reached[all][task][task / 64] = UINT64_C(1) << task % 64;
+        }
     }
     for (int i = 0; i < model->edge_count; i++)
         waiting[model->edges[i].to]++;
@@ -185,25 +260,35 @@ void model_solve(struct model *model)
             abort();
         waiting[next] = -1;
         model->positions[next] = position;
-        model->reached[next][next / 64] |= UINT64_C(1) << next % 64;
         for (int i = 0; i < model->edge_count; i++) {
             if (model->edges[i].from != next)
                 continue;
             waiting[model->edges[i].to]--;
-            for (int word = 0; word < words; word++)
-                model->reached[model->edges[i].to][word] |= model->reached[next][word];
+            for (int all = model->edges[i].uncertain; all < 2; all++)
+                for (int word = 0; word < words; word++)
+                    model->reached[all][model->edges[i].to][word] |= model->reached[all][next][word];
         }
     }
 }
 
-bool model_ordered(const struct model *model, int a, int b)
+bool model_ordered(const struct model *model, int a, int b, bool by_uncertain_edges)
 {
-    return (model->reached[b][a / 64] >> a % 64 | model->reached[a][b / 64] >> b % 64) & 1;
+    const uint64_t(*reached)[MODEL_TASKS / 64 + 1] = model->reached[by_uncertain_edges];
+    return (reached[b][a / 64] >> a % 64 | reached[a][b / 64] >> b % 64) & 1;
 }
 
-bool model_conflict(const struct model_access *a, const struct model_access *b)
+bool model_covers(const struct model_access *outer, const struct model_access *inner)
 {
-    if (a->task == b->task || a->slot != b->slot || (a->kind == b->kind && a->kind != 'W'))
+    for (int word = 0; word < MODEL_PLACES / 64; word++)
+        if (inner->places[word] & ~outer->places[word])
+            return false;
+    return true;
+}
+
+bool model_conflict(const struct model *model, const struct model_access *a, const struct model_access *b)
+{
+    if (a->task == b->task || a->slot != b->slot || (a->kind == b->kind && a->kind != 'W') ||
+        model->locks[a->task] & model->locks[b->task])
         return false;
     for (int word = 0; word < MODEL_PLACES / 64; word++)
         if (a->places[word] & b->places[word])

@@ -15,46 +15,108 @@ static int verdict_counts[4], barrier_count;
     for (const struct model_access *(access) = model.accesses; (access) < model.accesses + model.access_count; \
          (access)++)
 
+struct suppression {
+    int rule, slot; /* or ANY */
+    char label;     /* or 0 */
+};
+enum { ANY = -2 };
+static struct suppression suppressions[3];
+static int suppression_count;
+
 static depv_rule rule_of(const struct model_access *first, const struct model_access *second)
 {
-    if (first->unknown || second->unknown)
-        return DEPV_RULE_UNKNOWN_REGION;
     if (first->kind == 'R')
         return DEPV_RULE_WRITE_AFTER_READ;
     return second->kind == 'R' ? DEPV_RULE_READ_BEFORE_WRITE : DEPV_RULE_WRITE_AFTER_WRITE;
 }
 
-static bool is_sound(const depv_finding *finding)
+static bool is_suppressed(depv_rule rule, const struct model_access *a, const struct model_access *b)
 {
-    int first = model_task(&model, finding->first.id), second = model_task(&model, finding->second.id);
-    if (model_ordered(&model, first, second) || model.positions[first] > model.positions[second])
-        return false;
-    FOR_EACH_ACCESS (a)
-        if (a->task == first && a->slot == finding->slot)
-            FOR_EACH_ACCESS (b)
-                if (b->task == second && model_conflict(a, b) && rule_of(a, b) == finding->rule)
-                    return true;
+    for (const struct suppression *row = suppressions; row < suppressions + suppression_count; row++)
+        if ((row->rule == ANY || row->rule == (int)rule) && (row->slot == ANY || row->slot == a->slot) &&
+            (!row->label || row->label == model.labels[a->task] || row->label == model.labels[b->task]))
+            return true;
     return false;
 }
 
-/* Tasks on both sides of a barrier count as ordered. It stands before the earliest task that was told to wait. */
-static bool has_hazard(bool counts_unknown, const bool *barrier_before)
+/* What a report may say of two accesses, of which the first is the earlier. Where an unknown region is covered by one
+ * that is not plain, either form will do. */
+struct reading {
+    bool may_be_exact, may_be_vague; /* under its own rule, or as unknown_region */
+    bool is_error;                   /* if it is exact */
+};
+
+static struct reading reading_of(const struct model_access *first, const struct model_access *second)
+{
+    if (model.positions[first->task] >= model.positions[second->task] ||
+        model_ordered(&model, first->task, second->task, false) || !model_conflict(&model, first, second))
+        return (struct reading){0};
+    const struct model_access *part = first->unknown ? first : second, *whole = first->unknown ? second : first;
+    bool is_sure = !part->unknown || (!whole->unknown && model_covers(whole, part));
+    return (struct reading){is_sure, part->unknown && !(is_sure && whole->is_plain),
+                            !first->uncertain && !second->uncertain &&
+                                !model_ordered(&model, first->task, second->task, true)};
+}
+
+static bool is_sound(const depv_finding *finding)
+{
+    int first = model_task(&model, finding->first.id), second = model_task(&model, finding->second.id);
+    bool is_error = finding->level == DEPV_LEVEL_ERROR;
+    FOR_EACH_ACCESS (a)
+        if (a->task == first && a->slot == finding->slot)
+            FOR_EACH_ACCESS (b) {
+                struct reading reading = b->task == second ? reading_of(a, b) : (struct reading){0};
+                bool fits =
+                    finding->rule == DEPV_RULE_UNKNOWN_REGION
+                        ? reading.may_be_vague && !is_error
+                        : reading.may_be_exact && finding->rule == rule_of(a, b) && reading.is_error == is_error;
+                if (fits && !is_suppressed(finding->rule, a, b))
+                    return true;
+            }
+    return false;
+}
+
+/* The verdict that the hazards demand at least. Tasks on both sides of a barrier count as ordered; it stands before the
+ * earliest task that was told to wait. */
+static depv_verdict least_verdict(const bool *barrier_before)
 {
     static int barriers_passed[MODEL_TASKS];
     for (int position = 0, passed = 0; position < model.task_count; position++)
         barriers_passed[position] = passed += barrier_before && barrier_before[position];
+    depv_verdict verdict = DEPV_PASS;
     FOR_EACH_ACCESS (a)
-        for (const struct model_access *b = model.accesses; b < a; b++)
-            if ((counts_unknown || (!a->unknown && !b->unknown)) && !model_ordered(&model, a->task, b->task) &&
-                barriers_passed[model.positions[a->task]] == barriers_passed[model.positions[b->task]] &&
-                model_conflict(a, b))
-                return true;
-    return false;
+        FOR_EACH_ACCESS (b) {
+            if (barriers_passed[model.positions[a->task]] != barriers_passed[model.positions[b->task]])
+                continue;
+            struct reading reading = reading_of(a, b);
+            if ((!reading.may_be_exact && !reading.may_be_vague) ||
+                (reading.may_be_exact && is_suppressed(rule_of(a, b), a, b)) ||
+                (reading.may_be_vague && is_suppressed(DEPV_RULE_UNKNOWN_REGION, a, b)))
+                continue;
+            if (!reading.may_be_vague && reading.is_error)
+                return DEPV_FAIL;
+            verdict = DEPV_INCONCLUSIVE;
+        }
+    return verdict;
 }
 
 static bool is_repeat(const depv_finding *a, const depv_finding *b)
 {
     return a->rule == b->rule && a->slot == b->slot && a->second.id == b->second.id && a->first.id == b->first.id;
+}
+
+static depv_result *check_model(uint64_t seed)
+{
+    const char *run = scratch_root(), *path = text("%s/accepted.csv", run);
+    model_write(&model, run);
+    FILE *file = fopen(path, "w");
+    CU_ASSERT_PTR_NOT_NULL_FATAL(file);
+    fputs("rule,slot,tensor,func\n", file);
+    for (const struct suppression *row = suppressions; row < suppressions + suppression_count; row++)
+        fprintf(file, "%s,%s,,%.1s\n", row->rule == ANY ? "" : depv_rule_name((depv_rule)row->rule),
+                row->slot == ANY ? "" : text("%d", row->slot), &row->label);
+    fclose(file);
+    return depv_check(run, &(depv_check_options){.jobs = 1 + seed % 3, .suppress = (const char *[]){path, NULL}});
 }
 
 /* Returns the number of hazards reported. */
@@ -64,14 +126,12 @@ static int keeps_promises(uint64_t seed, bool checks_unwritten)
     static depv_finding findings[MODEL_EDGES];
     memset(unwritten, 0, sizeof unwritten);
     memset(barrier_before, 0, sizeof barrier_before);
-    const char *run = scratch_root();
-    model_write(&model, run);
+    depv_result *result = check_model(seed);
     model_solve(&model);
-    depv_result *result = depv_check(run, &(depv_check_options){.jobs = 1 + seed % 3});
 
     unsigned failures_before = CU_get_number_of_failures();
-    bool has_error = has_hazard(false, NULL), has_warning = has_hazard(true, NULL) || model.access_count == 0;
     int count = 0;
+    bool has_error = false;
     for (const depv_finding *finding; (finding = depv_result_finding(result, (size_t)count)); count++) {
         findings[count] = *finding;
         for (int i = 0; i < count; i++)
@@ -79,14 +139,16 @@ static int keeps_promises(uint64_t seed, bool checks_unwritten)
                 CU_FAIL("a finding is repeated");
         if (finding->rule == DEPV_RULE_UNWRITTEN_READ)
             unwritten[model_task(&model, finding->second.id)] = true;
-        else if (finding->rule != DEPV_RULE_INCOMPLETE_TRACE)
-            CU_ASSERT_TRUE(is_sound(finding));
+        else
+            CU_ASSERT_TRUE(finding->rule == DEPV_RULE_INCOMPLETE_TRACE ? model.access_count == 0 : is_sound(finding));
+        has_error |= finding->first.present && finding->level == DEPV_LEVEL_ERROR;
     }
-    for (int task = 0; task < model.task_count && checks_unwritten; task++) {
+    for (int task = 0; task < model.task_count && checks_unwritten; task++)
         CU_ASSERT_EQUAL(unwritten[task], model_reads_unwritten(&model, task));
-        has_error |= unwritten[task];
-    }
-    CU_ASSERT_EQUAL(depv_result_verdict(result), has_error ? DEPV_FAIL : has_warning ? DEPV_INCONCLUSIVE : DEPV_PASS);
+    CU_ASSERT_TRUE(has_error || least_verdict(NULL) != DEPV_FAIL);
+    CU_ASSERT_TRUE(depv_result_verdict(result) == DEPV_FAIL || !has_error);
+    CU_ASSERT_EQUAL(depv_result_verdict(result) == DEPV_PASS, count == 0);
+    CU_ASSERT_NOT_EQUAL(depv_result_verdict(result), DEPV_UNUSABLE);
     verdict_counts[depv_result_verdict(result)]++;
 
     int hazards = 0;
@@ -99,10 +161,12 @@ static int keeps_promises(uint64_t seed, bool checks_unwritten)
         model_add_edge(&model, model_task(&model, finding->first.id), model_task(&model, finding->second.id), false);
     }
     model_solve(&model);
-    CU_ASSERT_FALSE(has_hazard(true, barrier_before));
+    bool was_sampled = strstr(depv_result_summary(result), "there may be more");
+    CU_ASSERT_TRUE(was_sampled ? hazards > 100 : least_verdict(barrier_before) == DEPV_PASS);
     if (CU_get_number_of_failures() > failures_before)
         fprintf(stderr, "seed %llu: %s\n", (unsigned long long)seed, depv_result_summary(result));
     depv_result_free(result);
+    suppression_count = 0;
     return hazards;
 }
 
@@ -111,26 +175,132 @@ static void stitch(int forgets_one_in)
 {
     FOR_EACH_ACCESS (a)
         FOR_EACH_ACCESS (b)
-            if (a->task < b->task && model_conflict(a, b) && model_below(&model, forgets_one_in))
+            if (a->task < b->task && model_conflict(&model, a, b) && model_below(&model, forgets_one_in))
                 model_add_edge(&model, a->task, b->task, false);
+}
+
+static void add_random_graph(uint64_t seed, bool has_doubts)
+{
+    model_start(&model, seed, 2 + (int)(seed % 23), seed % 2);
+    for (int i = model_below(&model, 3 * model.task_count); i >= 0; i--)
+        model_add_random_access(&model, model_below(&model, model.task_count), has_doubts);
+    for (int i = model_below(&model, 2 * model.task_count); i > 0; i--) {
+        int to = 1 + model_below(&model, model.task_count - 1);
+        model_add_edge(&model, model_below(&model, to), to, model_below(&model, 4) == 0);
+    }
+    if (seed % 3)
+        stitch(2 + model_below(&model, 40));
+    for (int i = 0; has_doubts && seed % 7 > 7 && i < model.edge_count; i++)
+        model.edges[i].uncertain = model_below(&model, 10) == 0;
+}
+
+static void hand_out_locks(void)
+{
+    for (int task = 0; task < model.task_count; task++)
+        model.locks[task] = model_below(&model, 2) ? 1 + (unsigned)model_below(&model, (1 << MODEL_LOCKS) - 1) : 0;
+}
+
+static void suppress_at_random(void)
+{
+    static const int rules[] = {ANY,
+                                ANY,
+                                DEPV_RULE_READ_BEFORE_WRITE,
+                                DEPV_RULE_WRITE_AFTER_READ,
+                                DEPV_RULE_WRITE_AFTER_WRITE,
+                                DEPV_RULE_UNKNOWN_REGION};
+    for (int task = 0; task < model.task_count; task++)
+        model.labels[task] = (char)('a' + model_below(&model, MODEL_LABELS));
+    for (suppression_count = 0; suppression_count == 0 || (suppression_count < 3 && model_below(&model, 2));) {
+        struct suppression row = {rules[model_below(&model, 6)],
+                                  model_below(&model, 3) ? ANY : model_below(&model, MODEL_SLOTS)};
+        if (model_below(&model, 4) || (row.rule == ANY && row.slot == ANY))
+            row.label = (char)('a' + model_below(&model, MODEL_LABELS));
+        suppressions[suppression_count++] = row;
+    }
 }
 
 static void small_random_graphs(void)
 {
-    for (uint64_t seed = 0; seed < 5000; seed++) {
-        model_start(&model, seed, 2 + (int)(seed % 23), seed % 2);
-        for (int i = model_below(&model, 3 * model.task_count); i >= 0; i--)
-            model_add_random_access(&model, model_below(&model, model.task_count), seed % 5 == 0);
-        for (int i = model_below(&model, 2 * model.task_count); i > 0; i--) {
-            int to = 1 + model_below(&model, model.task_count - 1);
-            model_add_edge(&model, model_below(&model, to), to, model_below(&model, 4) == 0);
-        }
-        if (seed % 3)
-            stitch(2 + model_below(&model, 40));
-        keeps_promises(seed, true);
+    for (uint64_t seed = 0; seed < 4000; seed++) {
+        add_random_graph(seed, seed % 5 < 2);
+        if (seed % 11 < 3)
+            hand_out_locks();
+        keeps_promises(seed, seed % 5 >= 2 && seed % 11 >= 3);
     }
-    CU_ASSERT_TRUE(verdict_counts[DEPV_PASS] > 300 && verdict_counts[DEPV_FAIL] > 300 &&
+    CU_ASSERT_TRUE(verdict_counts[DEPV_PASS] > 200 && verdict_counts[DEPV_FAIL] > 200 &&
                    verdict_counts[DEPV_INCONCLUSIVE] > 5);
+}
+
+static void suppressions_hide_nothing_else(void)
+{
+    for (uint64_t seed = 0; seed < 2500; seed++) {
+        add_random_graph(seed, seed % 5 == 0);
+        if (seed % 11 == 0)
+            hand_out_locks();
+        suppress_at_random();
+        keeps_promises(seed, false);
+    }
+}
+
+/* Boxes of one tensor that grow, slide or jump from task to task of a stream. With a few streams that sometimes wait
+ * for each other, this is what precedents, landmarks and the shadow's folds are for. */
+static void add_drifting_boxes(int streams, bool has_doubts)
+{
+    static const int layouts[][3] = {{1, 1, 480}, {1, 20, 24}, {1, 40, 12}, {6, 8, 10}, {1, 6, 80}};
+    struct {
+        const int *raw_shape;
+        int offset[3], shape[3];
+    } boxes[8] = {0};
+    int usual = model_below(&model, 5), reads_in_ten = model_below(&model, 10);
+    for (int task = 0; task < model.task_count; task++) {
+        __typeof__(*boxes) *box = &boxes[task % streams];
+        bool jumps = !box->raw_shape || model_below(&model, 8) == 0;
+        box->raw_shape = jumps ? layouts[model_below(&model, 6) ? usual : model_below(&model, 5)] : box->raw_shape;
+        for (int d = 0; d < 3; d++) {
+            int room = box->raw_shape[d] - box->offset[d] - box->shape[d], moves = model_below(&model, 4);
+            if (jumps) {
+                box->offset[d] = model_below(&model, 2) ? model_below(&model, box->raw_shape[d]) : 0;
+                box->shape[d] = 1 + model_below(&model, box->raw_shape[d] - box->offset[d]);
+            } else if (room > 0 && moves < 2) {
+                ++*(moves ? &box->shape[d] : &box->offset[d]);
+            }
+        }
+        int dot[3], ones[] = {1, 1, 1};
+        for (int d = 0; d < 3; d++)
+            dot[d] = model_below(&model, box->raw_shape[d]);
+        char kind = model_below(&model, 10) <= reads_in_ten ? 'R' : "WWA"[model_below(&model, 3)];
+        model_add_view(&model, task, kind, 0, 8, 3, box->offset, box->shape, box->raw_shape)->unknown =
+            has_doubts && model_below(&model, 12) == 0;
+        model_add_view(&model, task, 'W', 0, 8, 3, dot, ones, box->raw_shape);
+    }
+}
+
+static void streams_over_one_tensor(void)
+{
+    for (uint64_t seed = 0; seed < 600; seed++) {
+        model_start(&model, seed, 20 + (int)(seed % 100), false);
+        int streams = 1 + model_below(&model, 8);
+        for (int task = streams; task < model.task_count; task++)
+            model_add_edge(&model, task - streams, task, true);
+        add_drifting_boxes(streams, seed % 7 == 0);
+        if (seed % 5 == 0)
+            hand_out_locks();
+        /* Only conflicts that are still unordered get an edge, so that most order is through others. */
+        model_solve(&model);
+        for (int i = 0, forgets_one_in = 3 << model_below(&model, 6); i < model.access_count; i++)
+            for (int j = i; j-- > 0;) {
+                const struct model_access *a = &model.accesses[j], *b = &model.accesses[i];
+                if (!model_conflict(&model, a, b) || model_ordered(&model, a->task, b->task, false) ||
+                    !model_below(&model, forgets_one_in))
+                    continue;
+                model_add_edge(&model, a->task, b->task, false);
+                for (int word = 0; word <= a->task / 64; word++)
+                    model.reached[false][b->task][word] |= model.reached[false][a->task][word];
+            }
+        if (seed % 4 == 0)
+            suppress_at_random();
+        keeps_promises(seed, false);
+    }
 }
 
 /* Two views alone, so that no other conflict can make up for a wrong comparison. */
@@ -166,7 +336,7 @@ static void large_graphs_with_far_questions(void)
                 reader = writer + 1 + model_below(&model, MODEL_TASKS / 2 - 1);
             model_add_cells(&model, writer, 'W', 1 + cell / MODEL_PLACES, &(int){cell % MODEL_PLACES}, 1);
             model_add_cells(&model, reader, 'R', 1 + cell / MODEL_PLACES, &(int){cell % MODEL_PLACES}, 1);
-            unordered += !model_ordered(&model, writer, reader);
+            unordered += !model_ordered(&model, writer, reader, false);
         }
         int reported = keeps_promises(seed, false);
         CU_ASSERT_TRUE(reported <= unordered && reported + 5 > unordered);
@@ -254,7 +424,8 @@ int main(void)
     /* Thousands of small traces would keep a disk busy for longer than the checks take. */
     if (access("/dev/shm", W_OK) == 0)
         setenv("TMPDIR", "/dev/shm", 0);
-    return RUN_TESTS(TEST(small_random_graphs), TEST(pairs_of_views), TEST(large_graphs_with_far_questions),
-                     TEST(crowded_phases), TEST(readers_behind_gates), TEST(unordered_writers_are_one_finding_each),
+    return RUN_TESTS(TEST(small_random_graphs), TEST(suppressions_hide_nothing_else), TEST(streams_over_one_tensor),
+                     TEST(pairs_of_views), TEST(large_graphs_with_far_questions), TEST(crowded_phases),
+                     TEST(readers_behind_gates), TEST(unordered_writers_are_one_finding_each),
                      TEST(over_a_thousand_pairs_get_a_barrier));
 }
