@@ -1,8 +1,9 @@
 """The cost of checking real traces and hard shapes."""
 
+import subprocess
 from pathlib import Path
 
-from benchmarks.measure import BUILD, CHECK_COLUMNS, SOURCE, TASKS, Bench, row, table, words_of
+from benchmarks.measure import BUILD, CHECK_COLUMNS, SOURCE, TASKS, Bench, row, table
 
 
 def real(bench: Bench) -> None:
@@ -14,18 +15,35 @@ def real(bench: Bench) -> None:
     print(f"\nA tiny trace, `fixtures/pypto/two_stage`, takes {tiny.seconds * 1e3:.1f} ms.")
 
 
-def shapes(bench: Bench) -> None:
-    table("Checking hard shapes of a million tasks", "shape", *CHECK_COLUMNS)
-    for name in words_of("hard_shapes"):
-        for variant, status in (("clean", 0), ("fault", 1)):
-            bench.print_check(f"{name}, {variant}", bench.shape(name, variant=variant), [status])
+def print_family(bench: Bench, family: str, tasks: int, stream_counts: tuple[int, ...]) -> None:
+    """Each cell has the clean shape's figure and then the faulty one's."""
+    columns = "files (MiB)", "`check` (ms)", "ratio to `csv_floor`", "peak / (files + 16)", "ratio to a tenth"
+    table(f"Checking the {family} shapes at {tasks:,} tasks, clean / faulty", "shape", *columns)
+    for line in subprocess.check_output([BUILD / "hard_shapes"], text=True).splitlines():
+        own_family, name, most = line.split()
+        for streams in sorted({min(count, int(most)) for count in stream_counts}) if own_family == family else ():
+            halves = []
+            for variant, statuses in (("clean", [0]), ("fault", [1, 3])):
+                (tenth,) = bench.race(bench.check(bench.shape(name, tasks // 10, variant, streams or 2)))
+                size, floor, ours = bench.against_floor(bench.shape(name, tasks, variant, streams or 2), statuses)
+                ratio, growth = ours.seconds / floor.seconds, ours.seconds / tenth.seconds
+                peak = ours.mebibytes / (size + 16)
+                halves.append(
+                    (f"{size:.0f}", f"{ours.seconds * 1e3:.0f}", f"{ratio:.1f}", f"{peak:.2f}", f"{growth:.1f}")
+                )
+            row(f"{name}, {streams} streams" if streams else name, *map(" / ".join, zip(*halves, strict=True)))
 
 
-def growth(bench: Bench) -> None:
-    table("Ten times the trace", "shape", "100,000 tasks (ms)", "1,000,000 tasks (ms)", "ratio")
-    for name in words_of("hard_shapes"):
-        small, large = (bench.race(bench.check(bench.shape(name, tasks)))[0].seconds for tasks in (TASKS // 10, TASKS))
-        row(name, f"{small * 1e3:.0f}", f"{large * 1e3:.0f}", f"{large / small:.1f}x")
+def graphs(bench: Bench) -> None:
+    print_family(bench, "graphs", TASKS, (8,))
+
+
+def workloads(bench: Bench) -> None:
+    print_family(bench, "workloads", TASKS // 5, (2, 30, 1000))
+
+
+def further(bench: Bench) -> None:
+    print_family(bench, "further", TASKS // 5, (2, 1000))
 
 
 def commands(bench: Bench) -> None:
@@ -61,4 +79,4 @@ def huge(bench: Bench) -> None:
     bench.print_check("far_reads, 14 million tasks", bench.shape("far_reads", 14 * TASKS), [0], rounds=1)
 
 
-PARTS = [real, shapes, growth, commands, huge]
+PARTS = [real, graphs, workloads, further, commands, huge]

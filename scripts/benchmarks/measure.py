@@ -55,10 +55,10 @@ class Bench:
     def nanoseconds(self, program: str, *arguments: str | int) -> float:
         return float(subprocess.check_output([BUILD / program, self.empty_output(), *map(str, arguments)]))
 
-    def shape(self, name: str, tasks: int = TASKS, variant: str = "clean") -> Path:
+    def shape(self, name: str, tasks: int = TASKS, variant: str = "clean", streams: int = 8) -> Path:
         run = self.scratch / "shape"
         shutil.rmtree(run, ignore_errors=True)
-        subprocess.run([BUILD / "hard_shapes", name, str(tasks), variant, run], check=True)
+        subprocess.run([BUILD / "hard_shapes", name, str(tasks), variant, run, str(streams)], check=True)
         return run
 
     def real_traces(self) -> list[Path]:
@@ -73,12 +73,16 @@ class Bench:
     def check(self, run: Path, *options: str | Path) -> Command:
         return [BUILD / "depverify", "check", run, "--report", self.output / "report.csv", *options]
 
-    def print_check(self, name: str, run: Path, statuses: Sequence[int] = (0, 1, 3), rounds: int = 0) -> None:
-        """A row under CHECK_COLUMNS, for a run or a folder of a job's runs."""
+    def against_floor(self, run: Path, statuses: Sequence[int], rounds: int = 0) -> tuple[float, Cost, Cost]:
+        """The MiB of a run or of a folder of a job's runs, and the costs of splitting and of checking them."""
         files = [file for pattern in TRACE_FILES for file in run.rglob(pattern)]
-        size = sum(file.stat().st_size for file in files) / MIB
         self.run_once(self.check(run), statuses)
         floor, ours = self.race([BUILD / "csv_floor", *files], self.check(run), rounds=rounds)
+        return sum(file.stat().st_size for file in files) / MIB, floor, ours
+
+    def print_check(self, name: str, run: Path, statuses: Sequence[int] = (0, 1, 3), rounds: int = 0) -> None:
+        """A row under CHECK_COLUMNS."""
+        size, floor, ours = self.against_floor(run, statuses, rounds)
         times = f"{floor.seconds * 1e3:.0f}", f"{ours.seconds * 1e3:.0f}", f"{ours.seconds / floor.seconds:.2f}x"
         row(name, f"{size:.0f}", *times, f"{ours.mebibytes:.0f}", f"{ours.mebibytes / (size + 16):.2f}")
 

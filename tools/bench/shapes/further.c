@@ -181,7 +181,7 @@ static void locked_table(void)
 const struct shape further_shapes[] = {
     {"gathered_windows", gathered_windows, 1000},
     {"stage_windows", stage_windows, 1000},
-    {"ring_log", ring_log, 100},
+    {"ring_log", ring_log, 30},
     {"cache_windows", cache_windows, 1000},
     {"partial_joins", partial_joins, 8},
     {"butterfly", butterfly},

@@ -217,7 +217,7 @@ static void allocator(void)
     for (uint32_t i = 0; i + 1 < task_count; i += 2) {
         uint32_t pages = 1 + below(1U << below(LARGEST_LOG)), first = below(PAGES - pages), previous = 0;
         for (uint32_t page = first; page < first + pages; page++) {
-            if (readers[page] && readers[page] != previous && !is_planted(i, task_count / 4 * 2))
+            if (readers[page] && readers[page] != previous && !is_planted(i / 64, task_count / 128))
                 edge(readers[page], i);
             previous = readers[page];
             readers[page] = i + 1;
