@@ -136,7 +136,7 @@ void output_abandon(struct output *output)
 {
     if (output->file && output->file != stdout)
         fclose(output->file);
-    if (output->has_draft)
+    if (output->draft && output->has_draft)
         unlink(output->draft);
     output->file = NULL;
     output->has_draft = false;

@@ -20,7 +20,8 @@ createImageBitmap(new Blob([Uint8Array.from(atob(screenshot), (letter) => letter
   context.drawImage(bitmap, 0, 0);
   done([...document.querySelectorAll(".data svg")].map((svg) => {
     const { x, y, width, height } = svg.getBoundingClientRect(), { data } = context.getImageData(x, y, width, height);
-    return data.filter((red, i) => i % 4 === 0 && ["207,34,46", "255,144,151"].includes(`${data.slice(i, i + 3)}`)).length;
+    const reds = ["207,34,46", "255,144,151"];
+    return data.filter((red, i) => i % 4 === 0 && reds.includes(`${data.slice(i, i + 3)}`)).length;
   }));
 });
 """
@@ -36,6 +37,7 @@ return texts.filter((text) => {
     texts.some((other) => other !== text && meet(box, boxes.get(other)));
 }).map((text) => text.textContent);
 """
+TOPS = "return [...arguments].map((box) => Math.round(box.getBoundingClientRect().top))"
 
 
 def setUpModule():
@@ -109,7 +111,9 @@ class PageCase(ReportCase):
     def assert_readable(self):
         self.assertNotRegex(self.all("main")[0].get_attribute("innerHTML"), "NaN|undefined|Infinity|false<")
         self.assertEqual(self.browser.execute_script(UNREADABLE_TEXTS), [], self.text("h2"))
-        overflows = "return [document.body, detail].map(box => box.scrollWidth > Math.min(box.clientWidth, arguments[0]))"
+        overflows = (
+            "return [document.body, detail].map(box => box.scrollWidth > Math.min(box.clientWidth, arguments[0]))"
+        )
         self.assertEqual(self.browser.execute_script(overflows, self.width), [False, False])
 
 
@@ -131,7 +135,11 @@ class Address(PageCase):
     def test_back_retraces_each_choice_also_from_another_page(self):
         self.open(mixed_trace())
         steps = [self.shown()]
-        for act in lambda: self.all("#faults li")[2].click(), lambda: self.choose("tensor", "scores"), lambda: self.search("softmax"):
+        for act in (
+            lambda: self.all("#faults li")[2].click(),
+            lambda: self.choose("tensor", "scores"),
+            lambda: self.search("softmax"),
+        ):
             act()
             self.assertNotIn(self.shown(), steps)
             steps.append(self.shown())
@@ -369,6 +377,14 @@ class Pictures(PageCase):
         self.open(read_of([n * n for n in range(2, 400)], 160000))
         self.assertIn("more pieces than are drawn", self.text(".data"))
 
+    def test_an_access_to_some_cells_is_drawn_within_them(self):
+        trace = Trace().add("slot_cell_table", 0, "partial", "[1]", 8).cells(0, "W", 0, None).cells(1, "R", 0, [3])
+        self.open(trace)
+        self.assertEqual([self.filled(f".part.{role}", 8, 1) for role in ("first", "faulty")], [[*range(8)], [3]])
+        self.open(self.play("task a; Wsome a x cells 2,3; task b; R b x cells 3,4,5,6,7"))
+        self.choose("rule", "unknown_region")
+        self.assertEqual([self.filled(f".part.{role}", 8, 1) for role in ("first", "faulty")], [[2, 3], [3]])
+
     def test_only_the_unwritten_bytes_are_red(self):
         self.open(self.play("task a on host; alloc a x 0 64; W a addr 0 48; task b on host; R b addr 32 64"))
         self.assertEqual([self.filled(f".part.{role}", 4, 1) for role in ("second", "faulty")], [[2, 3], [3]])
@@ -384,7 +400,9 @@ class Pictures(PageCase):
 
     def test_a_deadlock_shows_who_waits_for_whom(self):
         self.open(self.play(DEADLOCK_OF_RANKS))
-        self.assertCountEqual([re.search(r"rank \d", box)[0] for box in self.texts(".closed .box")[::2]], ["rank 0", "rank 1"])
+        self.assertCountEqual(
+            [re.search(r"rank \d", box)[0] for box in self.texts(".closed .box")[::2]], ["rank 0", "rank 1"]
+        )
         self.open(self.play("task a on s; await a ready 1"))
         self.assertIn("'ready'", self.texts(".chain .open .link")[-1])
 
@@ -435,8 +453,7 @@ class Pictures(PageCase):
             for _ in range(3):
                 self.browser.execute_script("detail.scrollTop = 1e6; scrollTo(0, 1e6)")
                 self.all("#next")[0].click()
-                tops.add(tuple(self.browser.execute_script(
-                    "return [next, document.querySelector('h2')].map(box => Math.round(box.getBoundingClientRect().top))")))
+                tops.add(tuple(self.browser.execute_script(TOPS, *self.all("#next, h2"))))
             [(button, headline)] = tops
             self.assertTrue(0 <= button < headline < screen[1])
 

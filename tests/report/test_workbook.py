@@ -5,7 +5,7 @@ import subprocess
 import unittest
 
 import openpyxl
-from harness import BUILD, depverify, read_rows
+from harness import BUILD, read_rows
 from jobs import RACE_OF_RANKS, Scenario
 from traces import HOSTILE_NAMES, NOT_UTF8_SHOWN, ReportCase, Trace, hostile_trace, listed, mixed_trace, read_sheets
 

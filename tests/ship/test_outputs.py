@@ -242,7 +242,10 @@ class StaleOutputs(OutputCase):
     def test_a_file_keeps_its_mode_and_owner(self):
         owner = (65534, 65534) if os.geteuid() == 0 else (os.geteuid(), os.getegid())
         default = self.scratch / "racy/dep_check_report.csv"
-        for path, arguments in [(default, ["check"]), *((self.scratch / "out", [*writer, "out"]) for writer in WRITERS)]:
+        for path, arguments in [
+            (default, ["check"]),
+            *((self.scratch / "out", [*writer, "out"]) for writer in WRITERS),
+        ]:
             for mode in 0o600, 0o664:
                 path.write_text("old")
                 os.chown(path, *owner)

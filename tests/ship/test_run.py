@@ -62,7 +62,9 @@ class Run(Case):
     def test_a_run_inside_a_run_is_checked(self):
         script = 'record "open=$DEPVERIFY_DIR" clean; record clean fork racy'
         self.assert_outcome(self.run_script(script), FAIL, "FAIL", "FAIL", "PASS")
-        self.assert_outcome(self.run_program(PROCESS, "open=out", "clean", "open=out/case1", "racy"), FAIL, "FAIL", "PASS")
+        self.assert_outcome(
+            self.run_program(PROCESS, "open=out", "clean", "open=out/case1", "racy"), FAIL, "FAIL", "PASS"
+        )
         self.assertEqual(self.check(self.scratch / "out").returncode, FAIL)
 
     def test_the_ranks_of_a_job_are_one_run_wherever_they_record(self):
@@ -70,7 +72,9 @@ class Run(Case):
         self.assert_outcome(result, FAIL, "FAIL", "PASS")
         self.assertRegex(result.stdout, "(?s)between ranks.*FAIL job pair: ")
         self.assert_outcome(self.run_script("record rank=0 clean"), INCONCLUSIVE, "INCONCLUSIVE")
-        self.assert_outcome(self.run_script("for rank in 0 1 0 1; do record rank=$rank clean; done"), UNUSABLE, "UNUSABLE")
+        self.assert_outcome(
+            self.run_script("for rank in 0 1 0 1; do record rank=$rank clean; done"), UNUSABLE, "UNUSABLE"
+        )
 
     def test_a_job_leaves_one_report_and_none_from_a_check_of_one_rank(self):
         for rank in 0, 1:

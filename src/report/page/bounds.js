@@ -9,11 +9,13 @@ function drawDimension({ name, size, first, length }, index, inside, width) {
   const x = (place) => inside.left + Number(place) / Math.max(Number(end), 1) * (inside.right - inside.left);
   const bar = (left, right, classes) => make("rect",
     { x: left, y, width: Math.max(right - left, BOUNDS.leastPart), height: BOUNDS.barHeight, class: classes });
-  const label = (at, classes, text) => make("text", { x: at, y: y + BOUNDS.barHeight + 9, class: `small ${classes}` }, text);
+  const label = (at, classes, text) =>
+    make("text", { x: at, y: y + BOUNDS.barHeight + 9, class: `small ${classes}` }, text);
   const range = (low, high) => (low === high ? `${low}` : `${low} to ${high}`);
   const [low, high] = [from < 0n ? 0n : from, to < end ? to : end - 1n];
   return make("g", {},
-    make("text", { x: 1, y: y - 9, class: "start" }, fitted(`${name}: there are ${end}, and it uses ${range(from, to)}`, width, 12)),
+    make("text", { x: 1, y: y - 9, class: "start" },
+      fitted(`${name}: there are ${end}, and it uses ${range(from, to)}`, width, 12)),
     bar(inside.left, inside.right, "space"),
     low <= high && bar(x(low), x(high + 1n), "part second outlined"),
     from < 0n && [bar(1, inside.left - BOUNDS.gap, "part faulty outlined"), label(1, "start faulty", `${from}`)],

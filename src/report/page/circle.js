@@ -6,7 +6,8 @@ const drawStep = (kind, words, link) =>
 function drawCircle({ steps, stepsLeftOut = 0, endsOpen }) {
   const items = steps.map((step) =>
     drawStep("step", [step.title, " ", make("code", { class: "quiet" }, detailsOf(step))], step.text));
-  if (stepsLeftOut) items.splice(-1, 0, drawStep("gap", `${counted(stepsLeftOut, "more task")}, each waiting for the next`));
+  const gap = `${counted(stepsLeftOut, "more task")}, each waiting for the next`;
+  if (stepsLeftOut) items.splice(-1, 0, drawStep("gap", gap));
   return figure("chain", "Who waits for whom", counted(steps.length + stepsLeftOut, "task"),
     make("ol", { class: endsOpen ? "open" : "closed" }, items));
 }

@@ -84,14 +84,19 @@ function drawLayers(space, frame, layers, label, ring) {
     drawAxes(space, frame));
 }
 
-function layersOf({ data, first, second }, space, partsOf) {
+// Some cells of a slot, which the trace does not bound at all.
+const isAnywhere = (task, { base }) =>
+  task?.unknown && base === undefined && task.parts.some(({ run }) => Number(run) >= 2 ** 31);
+
+function layersOf({ data, first, second }, space) {
   const whole = boxesOf([{ begin: space.origin, run: space.length }], space);
   const [ofFirst, ofSecond] = [first, second]
-    .map((task) => (task?.unknown && space.isNumbered ? whole : boxesOf(partsOf(task), space)));
+    .map((task) => (isAnywhere(task, data) ? whole : boxesOf(task?.parts ?? [], space)));
   const overlaps = overlapsOf(ofFirst, ofSecond);
   const sure = first?.unknown || second?.unknown ? [] : boxesOf(data.faulty, space);
-  const isInOverlaps = (box) => overlapsOf([box], overlaps).some((part) => String(part) === String(box));
-  return { whole, first: ofFirst, second: ofSecond, faulty: [...overlaps, ...sure.filter((box) => !isInOverlaps(box))] };
+  const known = new Set(overlaps.map(String));
+  const faulty = [...overlaps, ...sure.filter((box) => !known.has(String(box)))];
+  return { whole, first: ofFirst, second: ofSecond, faulty };
 }
 
 function placeOf([left, top, right, bottom], { hasRows, isNumbered, columns, unit }) {
@@ -101,19 +106,19 @@ function placeOf([left, top, right, bottom], { hasRows, isNumbered, columns, uni
     : range(isNumbered ? "cell" : "byte", top * columns + left, (bottom - 1) * columns + right);
 }
 
-function faultCaption({ rule, first, second }) {
+function faultCaption({ rule, level, first, second }) {
   const words = { unwritten_read: "not written before this read", use_after_free: "used, and perhaps freed by then",
     use_before_allocation: "used, and perhaps not allocated yet" };
-  return words[rule] ?? (first?.unknown || second?.unknown ? "perhaps both" : "both");
+  const vague = level === "error" ? "both, somewhere here" : "perhaps both";
+  return words[rule] ?? (first?.unknown || second?.unknown ? vague : "both");
 }
 
 function drawData(finding, width) {
   const { data, run } = finding;
   const inCells = data.base === undefined;
-  const partsOf = (task) => (task?.unknown && inCells ? [] : task?.parts ?? []);
-  const parts = tasksOf(finding).flatMap(partsOf);
-  const space = inCells ? cellSpace(data, [...parts, ...data.faulty]) : byteSpace(data, parts);
-  const layers = layersOf(finding, space, partsOf);
+  const parts = tasksOf(finding).filter((task) => !isAnywhere(task, data)).flatMap((task) => task.parts ?? []);
+  const space = inCells ? cellSpace(data, parts) : byteSpace(data, parts);
+  const layers = layersOf(finding, space);
 
   const all = extentOf(layers.whole);
   const used = [...layers.first, ...layers.second, ...layers.faulty];

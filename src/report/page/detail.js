@@ -83,7 +83,7 @@ function whyNothing(view) {
   const suppressed = sum(view.runs, (run) => run.counts.suppressed);
   const unusable = view.runs.filter((run) => run.verdict === "UNUSABLE");
   if (!view.runs.length || view.runs.some((run) => run.findings.length)) return "No fault matches these filters.";
-  if (unusable.length === view.runs.length && unusable.length === 1) return `Nothing was checked: ${unusable[0].summary}`;
+  if (unusable.length && view.runs.length === 1) return `Nothing was checked: ${unusable[0].summary}`;
   if (unusable.length) return `${counted(unusable.length, "run")} could not be checked.`;
   return suppressed ? `Nothing was found but ${counted(suppressed, "suppressed finding")}.` : "Nothing was found.";
 }

@@ -16,7 +16,8 @@ function boxLines(task, run, width) {
   if (run.hidesTasks) return [task.name, task.streamName, shortSource(task)];
   const [, name, instance] = task.name.match(/^(.*?)(\[\d+\] op \d+.*)?$/s);
   const fits = (line) => textWidth(line, 12) <= width - 2 * GRAPH.padding;
-  return [...fits(task.name) ? [task.name] : [name, instance], joined([rankOf(task), `task ${task.task}`]), task.streamName];
+  const title = fits(task.name) ? [task.name] : [name, instance];
+  return [...title, joined([rankOf(task), `task ${task.task}`]), task.streamName];
 }
 
 const heightOf = (boxes) => Math.max(0, ...boxes.map(({ lines }) => lines.length * GRAPH.line + 2 * GRAPH.padding));

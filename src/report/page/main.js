@@ -9,8 +9,8 @@ let view;
 const drawn = {};
 
 // A long list takes a while to build, so each part is drawn only if what it shows has changed.
-function redrawIf(part, shows, draw) {
-  if (drawn[part] !== shows) draw();
+function redrawIf(part, shows, ...steps) {
+  if (drawn[part] !== shows) steps.forEach((step) => step(view));
   drawn[part] = shows;
 }
 
@@ -27,9 +27,10 @@ function render() {
   showRuns();
   showNotes(view);
   const filters = addressOf({ ...state, finding: "", runs: "", notes: "", theme: "" });
-  redrawIf("list", filters, () => [showFilters, showCounts, showList].forEach((show) => show(view)));
-  redrawIf("detail", `${filters} ${view.finding?.id} ${byId("finding").clientWidth}`, () => showDetail(view));
-  redrawIf("choice", `${filters} ${view.finding?.id}`, () => [markChosenFault, scrollToHeadline].forEach((show) => show(view)));
+  const choice = `${filters} ${view.finding?.id}`;
+  redrawIf("list", filters, showFilters, showCounts, showList);
+  redrawIf("detail", `${choice} ${byId("finding").clientWidth}`, showDetail);
+  redrawIf("choice", choice, markChosenFault, scrollToHeadline);
 }
 
 // Back undoes a new step. Keys and typing only amend the last one, or Back would have to retrace each stroke.

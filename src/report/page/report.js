@@ -27,9 +27,9 @@ const faults = gatherFaults();
 const folderOf = (run) => run.run.slice(run.run.lastIndexOf("/") + 1) || run.run;
 const withName = (run, path) => (run.name && !path.endsWith(` ${run.name}`) ? `${run.name} (${path})` : path);
 const runTitle = (run) => withName(run, run.run);
-// A folder's own name is enough, unless another run's has it too.
-const shortRunTitle = (run) => (run.shortTitle ??= withName(run,
-  runs.some((other) => other !== run && folderOf(other) === folderOf(run)) ? run.run : folderOf(run)));
+// A folder's own name is enough, unless two runs have the same.
+const foldersDiffer = new Set(runs.map(folderOf)).size === runs.length;
+const shortRunTitle = (run) => withName(run, foldersDiffer ? folderOf(run) : run.run);
 const tensorOf = (finding) => finding.tensor ?? (finding.slot === undefined ? undefined : `slot ${finding.slot}`);
 const tasksOf = (finding) => ROLES.map((role) => finding[role]).filter(Boolean);
 const rankOf = (task) => task.rank !== undefined && `rank ${task.rank}`;

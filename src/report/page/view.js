@@ -15,7 +15,7 @@ function searchText(finding) {
     finding.rule, `${finding.level}: ${finding.headline}`, finding.consequence, finding.fix, finding.doubt,
     finding.option, tensorOf(finding), runTitle(run), shortRunTitle(run),
     ...[...tasksOf(finding), ...steps]
-      .flatMap((task) => [`${task.lead} ${task.title}`, task.name, detailsOf(task), task.text]),
+      .flatMap((task) => [joined([task.lead, task.title], " "), task.name, detailsOf(task), task.text]),
   ].join("\n").toLowerCase());
 }
 
