@@ -1,34 +1,12 @@
 #include "check/check.h"
 
 #include "base/parallel.h"
-#include "check/declarations.h"
 #include "check/merge.h"
 #include "check/rules/rules.h"
-#include "check/rules/unwritten.h"
 #include "check/suppress.h"
-
-#include <inttypes.h>
-
-static void judge_parallel_batches(struct outcome *outcome, const struct declarations *declarations)
-{
-    struct trace *trace = outcome->trace;
-    if (!trace->may_hide_parallel_batches || declarations->states_lanes ||
-        arrlenu(trace->batches) <= trace->launch_count)
-        return;
-    outcome->took_batches_in_turn = trace->parallelism == 0;
-    if (trace->parallelism > 1)
-        arrput(trace->remarks,
-               remark_of(DEPV_RULE_INCOMPLETE_TRACE, NO_BATCH,
-                         mem_printf("batches may have run %" PRId64 " at a time, and the trace does not say which",
-                                    trace->parallelism),
-                         mem_printf("name the batches of each parallel loop with --parallel-batches FIRST-LAST:%" PRId64
-                                    ", or pass --parallel-batches none if there is no such loop",
-                                    trace->parallelism)));
-}
 
 struct driver {
     struct outcome outcome;
-    struct declarations declarations;
     struct suppressions *suppressions;
     struct {
         struct found found;
@@ -76,31 +54,6 @@ static void convert_remarks(struct trace *trace)
     }
 }
 
-/* Until the loader states them itself. */
-static void state_notions(struct trace *trace, const struct declarations *declarations)
-{
-    trace->doubts.maybe_atomic = DOUBT_MAYBE_ATOMIC;
-    trace->doubts.uncertain_access = DOUBT_CELLS_ONLY;
-    trace->doubts.shared_work = DOUBT_WRAP;
-    for (size_t batch = 0; trace->lists_tasks && batch < arrlenu(trace->batches); batch++) {
-        FOR_EACH_ROW (const struct task, task, &trace->tasks, batch)
-            if (task->wrap != NO_WRAP) {
-                table_mark(&trace->exclusions, (uint32_t)batch, 0);
-                TABLE_ADD(&trace->exclusions, struct exclusion) =
-                    (struct exclusion){task->id, batch << 32 | (uint32_t)task->wrap, true};
-            }
-        FOR_EACH_ROW (struct access, access, &trace->cells, batch)
-            access->uncertain = trace->cells_are_by_instance;
-        FOR_EACH_ROW (struct access, access, &trace->memory, batch)
-            access->maybe_atomic &= !declarations->no_atomics;
-    }
-    struct key_index all = {.low_bits = 32};
-    for (size_t batch = 0; batch < arrlenu(trace->batches); batch++)
-        key_index_add(&all, batch);
-    key_index_seal(&all);
-    table_group(&trace->exclusions, false, &all);
-}
-
 /* Returns the hazards, and leaves what else was found in the outcome. */
 static struct finding *apply_rules(struct driver *driver, bool keeps_edges)
 {
@@ -110,13 +63,11 @@ static struct finding *apply_rules(struct driver *driver, bool keeps_edges)
     find_hazards(trace, &search);
     outcome->was_sampled = search.was_sampled;
     struct found *found = &driver->workers[0].found;
-    outcome->slots_without_role = find_unwritten_reads(trace, search.timeline, &found->findings);
     for (const struct rule *rule = rules; rule < rules + RULE_COUNT; rule++)
         if (rule->check_trace)
             rule->check_trace(&(struct trace_facts){trace, search.timeline, &outcome->slots_without_role}, found);
     mem_free(search.timeline.cells);
     mem_free(search.timeline.memory);
-    judge_parallel_batches(outcome, &driver->declarations);
     convert_remarks(trace);
 
     add_flaws(&outcome->findings, trace->flaws);
@@ -174,17 +125,10 @@ void name_slot(const struct trace *trace, struct finding *finding)
 static struct finding *weigh_findings(const struct driver *driver, struct finding *findings)
 {
     const struct trace *trace = driver->outcome.trace;
-    struct slot_guesser guesser = {0};
     struct finding *suppressed = NULL;
     size_t kept = 0;
     FOR_EACH (finding, findings) {
         name_slot(trace, finding);
-        if (finding->first_access && trace->cells_only_name_data && !vocabulary_of(trace)->slot)
-            finding->slot =
-                guess_slot(&guesser, trace, (struct placed_access){finding->first_access, finding->first_batch},
-                           (struct placed_access){finding->second_access, finding->batch}, &finding->cells);
-        if (is_declared_atomic(trace, &driver->declarations, finding))
-            continue;
         if (!finding->doubt)
             finding->doubt = doubt_about(trace, finding);
         finding->is_warning = finding->doubt || rules[finding->rule].level == DEPV_LEVEL_WARNING;
@@ -310,17 +254,13 @@ struct outcome check_trace(struct trace *trace, const depv_check_options *option
 {
     struct driver *driver = NEW_ZEROED(struct driver, 1);
     struct outcome *outcome = &driver->outcome;
-    driver->declarations = read_declarations(options);
     driver->suppressions = read_suppressions(options->suppress);
     outcome->trace = trace;
 
-    plan_stretches(trace, &driver->declarations, &outcome->notes);
-    state_notions(trace, &driver->declarations);
     struct finding *hazards = apply_rules(driver, mode.keeps_edges || mode.is_exhaustive || driver->suppressions);
     if (arrlenu(hazards) || arrlenu(outcome->findings))
         settle_findings(driver, hazards, mode);
     arrappend(outcome->notes, trace->notes, arrlenu(trace->notes));
-    note_unused_atomics(&driver->declarations, &outcome->notes);
     note_unused_suppressions(driver->suppressions, &outcome->notes);
     return *outcome;
 }

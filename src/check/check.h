@@ -12,7 +12,6 @@ struct outcome {
     depv_coverage coverage;
     bool was_sampled; /* hazards were so many that some were not looked for */
     size_t slots_without_role;
-    bool took_batches_in_turn; /* although the trace cannot show it */
 };
 
 struct check_mode {

@@ -2,9 +2,9 @@
 #ifndef DEPVERIFY_CHECK_FINDING_H
 #define DEPVERIFY_CHECK_FINDING_H
 
+#include "trace/cells.h"
 #include "trace/flaw.h"
 #include "trace/naming.h"
-#include "trace/slot_guess.h"
 
 struct finding {
     /* A hazard has both, an unwritten read has the second, and a flaw has neither. */

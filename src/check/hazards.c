@@ -1,6 +1,5 @@
 #include "check/hazards.h"
 
-#include "check/rules/stitched.h"
 #include "check/stretches.h"
 
 enum { FLOOD_DEGREE = 2 };
@@ -38,9 +37,6 @@ static void search_stretch(void *context, unsigned number, struct stretch stretc
     if (stretch.batch_count == 1)
         graph_forget_ids(&worker->graph);
 
-    for (size_t i = 0; trace->cells_are_by_instance && i < stretch.batch_count; i++)
-        find_unstitched_reads(&worker->possible, stretch.first_batch + i, search->timeline.cells,
-                              &worker->search.findings);
     search_hazards(&worker->search, &worker->possible, &worker->possible);
     worker->was_sampled |= worker->search.sampled_from != NO_POSITION;
 }

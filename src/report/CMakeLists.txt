@@ -32,7 +32,7 @@ foreach(library depverify_check depverify_checker)
   foreach(layer format base csv trace load rules describe)
     target_sources(${library} PRIVATE $<TARGET_OBJECTS:depverify_${layer}>)
   endforeach()
-  target_link_libraries(${library} PRIVATE ${CSV_LIBRARY} Threads::Threads)
+  target_link_libraries(${library} PRIVATE ${CSV_LIBRARY} ${YAJL_LIBRARY} Threads::Threads)
 endforeach()
 if(optimise_across_files)
   set_target_properties(depverify_base depverify_csv depverify_trace depverify_load depverify_rules depverify_check

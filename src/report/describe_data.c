@@ -1,5 +1,7 @@
 #include "report/describe_data.h"
 
+#include "check/regions/canvas.h"
+
 #include <inttypes.h>
 
 /* A spreadsheet cell holds 32,767 characters. */
@@ -68,16 +70,21 @@ void add_elements_text(char **text, const struct trace *trace, const struct find
     if (!are_equal)
         regions_overlap(first, second, MAX_COMPARED_RUNS, &shared);
 
+    bool has_bare_parts = !finding->first_access && !finding->second_access->is_cell && finding->bare_parts;
+    if (has_bare_parts)
+        shared = bare_region(finding->bare_parts);
+    bool has_more = has_bare_parts && arrlenu(finding->bare_parts) > 1;
+
     size_t before = arrlenu(*text);
     if (vocabulary_of(trace)->add_elements)
         trace->vocabulary->add_elements(text, trace, topic.first, topic.second, shared);
-    if (arrlenu(*text) > before)
-        return;
-    if (arrlenu(cells)) {
+    if (arrlenu(*text) > before) {
+        text_add(text, has_more ? " among others" : "");
+    } else if (arrlenu(cells)) {
         text_add(text, arrlenu(cells) == 1 && cells->first == cells->last ? "cell " : "cells ");
         add_cell_runs(text, cells, CELL_RUNS_IN_TEXT, ", ");
     } else if (!finding->second_access->is_cell) {
         add_bytes(text, trace, tensor_of(trace, topic.first) ? topic.first : topic.second, shared);
-        text_add(text, !are_equal && (first.level_count || second.level_count) ? " among others" : "");
+        text_add(text, has_more || (!are_equal && (first.level_count || second.level_count)) ? " among others" : "");
     }
 }

@@ -100,14 +100,11 @@ static struct sharing *list_sharings(const struct trace *trace, struct party a, 
     return merged;
 }
 
-static void print_sharing(struct explainer *explainer, struct slot_guesser *guesser, struct sharing *sharing)
+static void print_sharing(struct explainer *explainer, struct sharing *sharing)
 {
     const struct trace *trace = explainer->trace;
     struct finding *sample = &sharing->sample;
     name_slot(trace, sample);
-    if (trace->cells_only_name_data && !vocabulary_of(trace)->slot)
-        sample->slot = guess_slot(guesser, trace, (struct placed_access){sample->first_access, sample->first_batch},
-                                  (struct placed_access){sample->second_access, sample->batch}, &sample->cells);
     const depv_finding *described = describe_data(&explainer->describer, trace, sample);
     bool names_cells = arrlenu(explainer->describer.cell_runs) > 0;
     char *line = NULL;
@@ -127,13 +124,12 @@ static bool print_shared_data(struct explainer *explainer, struct party a, struc
 {
     FILE *file = explainer->console.file;
     struct sharing *sharings = list_sharings(explainer->trace, a, b);
-    struct slot_guesser guesser = {0};
     bool conflicts = false;
     fputs(sharings ? "\n" : "\nthey share no data\n", file);
     for (size_t i = 0; i < arrlenu(sharings); i++) {
         conflicts |= kinds_conflict(sharings[i].sample.first_access, sharings[i].sample.second_access);
         if (i < explainer->most_lines)
-            print_sharing(explainer, &guesser, &sharings[i]);
+            print_sharing(explainer, &sharings[i]);
     }
     if (arrlenu(sharings) > explainer->most_lines)
         print_line(file, LEFT_OUT, arrlenu(sharings) - explainer->most_lines);

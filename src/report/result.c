@@ -54,8 +54,6 @@ static const char *summarize(const struct outcome *outcome)
     }
     if (outcome->trace->cells_are_by_instance && outcome->coverage.accesses)
         text_add(&text, "; only stitched tensors were covered, as there are no memory rows");
-    if (outcome->took_batches_in_turn)
-        text_add(&text, "; batches were taken to run in turn (see --parallel-batches)");
     return text;
 }
 

@@ -1,6 +1,6 @@
 #include "checking.h"
 
-#include "check/declarations.h"
+#include "load/declarations.h"
 #include "progress.h"
 
 enum { DEFAULT_MOST_FAULTS = 20 };

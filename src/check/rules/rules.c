@@ -1,5 +1,8 @@
 #include "check/rules/rules.h"
 
+#include "check/rules/stitched.h"
+#include "check/rules/unwritten.h"
+
 #define ERROR DEPV_LEVEL_ERROR
 #define WARNING DEPV_LEVEL_WARNING
 #define MISSING "MissingDependency"
@@ -9,7 +12,8 @@
 
 const struct rule rules[RULE_COUNT] = {
     [DEPV_RULE_READ_BEFORE_WRITE] = {"read_before_write", ERROR, MISSING,
-                                     "A task can read data before the task that writes it has finished."},
+                                     "A task can read data before the task that writes it has finished.",
+                                     .check_stretch = find_unstitched_reads},
 
     [DEPV_RULE_WRITE_AFTER_READ] = {"write_after_read", ERROR, MISSING,
                                     "A task can overwrite data that another has not read yet."},
@@ -17,7 +21,8 @@ const struct rule rules[RULE_COUNT] = {
     [DEPV_RULE_WRITE_AFTER_WRITE] = {"write_after_write", ERROR, OVERLAP,
                                      "Two tasks write the same data, and either can be the last."},
 
-    [DEPV_RULE_UNWRITTEN_READ] = {"unwritten_read", ERROR, MISSING, "A task reads data that nothing has written."},
+    [DEPV_RULE_UNWRITTEN_READ] = {"unwritten_read", ERROR, MISSING, "A task reads data that nothing has written.",
+                                  .check_trace = find_unwritten_reads},
 
     [DEPV_RULE_CYCLE] = {"cycle", ERROR, MISSING, "Edges form a circle, so none of its tasks can start.",
                          .hides = "the tasks on and after it"},

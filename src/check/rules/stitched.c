@@ -1,5 +1,6 @@
 #include "check/rules/stitched.h"
 
+#include "check/order/reach.h"
 #include "trace/names.h"
 
 /* The writers of a piece of a slot, newest first, as a linked list. Place 0 ends it. */
@@ -82,7 +83,7 @@ static void replay_instances(struct stitching *stitching, size_t count)
     arrfree(order);
 }
 
-void find_unstitched_reads(struct reach *reach, size_t batch, const uint32_t *timeline, struct finding **findings)
+static void check_batch(struct reach *reach, size_t batch, const uint32_t *timeline, struct finding **findings)
 {
     const struct table *cells = &reach->graph->trace->cells;
     struct stitching stitching = {.reach = reach,
@@ -105,4 +106,11 @@ void find_unstitched_reads(struct reach *reach, size_t batch, const uint32_t *ti
     arrfree(stitching.latest);
     arrfree(stitching.writers);
     arrfree(stitching.demands);
+}
+
+void find_unstitched_reads(const struct stretch_facts *facts, struct found *found)
+{
+    struct stretch stretch = facts->graph->stretch;
+    for (size_t i = 0; facts->trace->cells_are_by_instance && !facts->is_doubtful && i < stretch.batch_count; i++)
+        check_batch(facts->reach, stretch.first_batch + i, facts->timeline.cells, &found->findings);
 }

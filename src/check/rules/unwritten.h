@@ -1,10 +1,10 @@
-/* The rule unwritten_read, which alone looks across batches. */
+/* The rule unwritten_read: a task reads cells of an INTERNAL slot, or bytes of an allocation that holds no data, that
+ * nothing earlier in replay order wrote. */
 #ifndef DEPVERIFY_CHECK_UNWRITTEN_H
 #define DEPVERIFY_CHECK_UNWRITTEN_H
 
-#include "check/hazards.h"
+#include "check/rules/rule.h"
 
-/* Returns how many slots were passed over because they have no role. May add to the trace's remarks. */
-size_t find_unwritten_reads(struct trace *trace, struct timeline timeline, struct finding **findings);
+void find_unwritten_reads(const struct trace_facts *facts, struct found *found);
 
 #endif

@@ -2,6 +2,7 @@
 #include "load/native/source.h"
 
 #include "load/accesses.h"
+#include "load/declarations.h"
 #include "load/files.h"
 #include "load/native/completeness.h"
 #include "load/native/contradictions.h"
@@ -49,7 +50,7 @@ void report_if_empty(struct trace *trace)
 
 static void load(struct trace *trace, const depv_check_options *options)
 {
-    (void)options;
+    struct declarations declarations = read_declarations(options);
     refuse_what_pypto_left(trace);
     struct native *native = NEW_ZEROED(struct native, 1);
     native->info = read_trace_info(trace->dump_dir);
@@ -71,6 +72,8 @@ static void load(struct trace *trace, const depv_check_options *options)
     judge_completeness(native, cut_seq);
     if (membership.job)
         return;
+    declare_lanes(trace, &declarations);
+    declare_atomics(trace, &declarations, NULL);
     settle_sync_objects(trace);
     report_if_empty(trace);
 }

@@ -1,13 +1,6 @@
 /* What a run of PyPTO's may have left out. Only its graph is flushed, at the end of each batch. */
 #include "load/pypto/pypto.h"
 
-/* No rule needs this file, but a tear in it shows that the process did not end well. */
-static void look_for_torn_workspace_file(struct pypto *pypto)
-{
-    static const struct column columns[] = {[WORKSPACE_END] = {COLUMN_TEXT}};
-    read_large_file(&pypto->loader, &dv_workspace_file, columns, ignore_row);
-}
-
 static bool has_task_past(const struct table *accesses, size_t batch, int64_t task)
 {
     FOR_EACH_ROW (const struct access, access, accesses, batch)
@@ -59,21 +52,34 @@ static bool has_no_rows(struct csv_outcome file)
     return file.exists && !file.empty && !file.torn && !file.rows;
 }
 
-/* These cuts leave no torn row, but would switch unwritten_read off. */
-static void look_for_cut_slot_files(struct pypto *pypto)
+static void report_lost_rows(struct pypto *pypto, const struct file_format *format, struct csv_outcome file)
 {
-    bool lacks_role = false, needs_cell_rows = false;
-    for (const struct slot *slot = pypto->loader.trace->slots; slot; slot = slot->hh.next) {
-        lacks_role |= slot->has_grid && slot->role == NO_ROLE;
-        needs_cell_rows |= slot->starts_unwritten;
+    if (!file.empty && !file.torn)
+        add_incomplete(pypto->loader.trace,
+                       mem_printf(file.exists ? "%s has lost rows" : "%s is missing", format->name),
+                       "some of the run's tensors cannot be checked without it; check the run directory as PyPTO "
+                       "wrote it");
+}
+
+/* These losses leave no torn row, but would switch checks off. The other files show them. */
+static void look_for_lost_rows(struct pypto *pypto)
+{
+    const struct trace *trace = pypto->loader.trace;
+    bool lacks_role = false, needs_policies = false, needs_cell_rows = false;
+    for (const struct slot *slot = trace->slots; slot; slot = slot->hh.next) {
+        lacks_role |= slot->role == NO_ROLE;
+        needs_policies |= slot->role == ROLE_INTERNAL;
+        needs_cell_rows |= slot->starts_unwritten && !(pypto->has_static_topo && pypto->memory_file.exists);
     }
-    struct csv_outcome slots = pypto->slot_files.slots, grids = pypto->slot_files.grids;
-    if (lacks_role && slots.unterminated && slots.exists && !slots.empty && !slots.torn)
-        arrput(pypto->loader.torn_files, dv_slot_file.name);
-    if (has_no_rows(grids) && grids.unterminated && !(grids.columns >> GRID_OUTCASTS & 1))
-        arrput(pypto->loader.torn_files, dv_grid_file.name);
-    if (needs_cell_rows && has_no_rows(pypto->cell_file))
-        arrput(pypto->loader.torn_files, dv_cell_file.name);
+    if (lacks_role)
+        report_lost_rows(pypto, &dv_slot_file, pypto->slot_files.slots);
+    if (needs_policies && !pypto->slot_files.grids.exists)
+        report_lost_rows(pypto, &dv_grid_file, pypto->slot_files.grids);
+    if (needs_cell_rows && !pypto->cell_file.rows)
+        report_lost_rows(pypto, &dv_cell_file, pypto->cell_file);
+    /* The releases that write one of these two write both. */
+    if (pypto->workspace_file.exists && !pypto->memory_file.exists)
+        report_lost_rows(pypto, &dv_memory_file, pypto->memory_file);
 }
 
 static void report_missing_rows(struct pypto *pypto, const char *headline)
@@ -86,14 +92,12 @@ static void report_missing_rows(struct pypto *pypto, const char *headline)
 void judge_pypto_completeness(struct pypto *pypto)
 {
     struct trace *trace = pypto->loader.trace;
-    trace->may_hide_parallel_batches = true;
-    read_pypto_overview(pypto);
-    look_for_cut_slot_files(pypto);
+    look_for_lost_rows(pypto);
     if (pypto->static_topo_is_cut || has_no_rows(pypto->static_file))
         arrput(pypto->loader.torn_files, dv_static_file.name);
-    look_for_torn_workspace_file(pypto);
     if (pypto->launches_are_mixed)
-        doubt_all_batches(trace, DOUBT_MIXED_LAUNCHES);
+        doubt_all_batches(trace, add_source_doubt(trace, "rows of several launches are mixed",
+                                                  "check the files as they were written"));
     if (graph_is_cut(pypto) && arrlenu(trace->batches)) {
         arrlast(trace->batches).doubt = DOUBT_NOT_CLOSED;
         if (!pypto->topo_file.torn)

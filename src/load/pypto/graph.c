@@ -2,20 +2,35 @@
 #include "load/files.h"
 #include "load/pypto/pypto.h"
 
-enum { OLD_OP_BITS = 20 };
+#include <stdlib.h>
+
+enum { OLD_OP_BITS = 20, NOT_IN_WRAP = -1, CORE_AI_CPU = 3, CORE_HUB = 4, CORE_MIXED_HUB = 6 };
 
 static void take_topo_row(struct csv_row *row)
 {
     const struct pypto *pypto = row->context;
     struct part *part = row->part;
+    struct table *own_rows = &((struct pypto_part *)row->part)->own_rows;
     const struct csv_value *values = row->values;
     uint64_t id = values[TOPO_TASK].bits;
-    struct table *tables[] = {&part->tasks, &part->edges, &part->instances, &part->flaw_places};
+    struct table *tables[] = {own_rows,     &part->tasks,     &part->exclusions,
+                              &part->edges, &part->instances, &part->flaw_places};
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         table_mark(tables[i], (uint32_t)values[TOPO_SEQ].number, id);
 
-    TABLE_ADD(&part->tasks, struct task) =
-        (struct task){.id = id, .wrap = values[TOPO_WRAP].number, .core = (uint8_t)values[TOPO_CORE].number};
+    int64_t core = values[TOPO_CORE].number, wrap = values[TOPO_WRAP].number;
+    TABLE_ADD(&part->tasks, struct task) = (struct task){.id = id};
+    TABLE_ADD(own_rows, struct pypto_task) = (struct pypto_task){
+        .id = id,
+        .root_hash = csv_given(row, TOPO_HASH) ? strtoull(values[TOPO_HASH].text, NULL, 10) : 0,
+        .root_index = (int32_t)values[TOPO_KEY].number,
+        .magic = (int32_t)values[TOPO_MAGIC].number,
+        .is_hub = core == CORE_HUB || core == CORE_MIXED_HUB,
+        .runs_on_ai_cpu = core == CORE_AI_CPU,
+        .is_in_wrap = wrap != NOT_IN_WRAP,
+    };
+    if (wrap != NOT_IN_WRAP)
+        TABLE_ADD(&part->exclusions, struct exclusion) = (struct exclusion){id, (uint64_t)wrap, true};
     add_instance(part, id >> OP_BITS, values[TOPO_KEY].number);
     const int64_t *successors = values[TOPO_SUCCESSORS].items;
     for (size_t i = 0; i < arrlenu(successors); i++) {
@@ -24,6 +39,13 @@ static void take_topo_row(struct csv_row *row)
     }
     if (pypto->has_static_topo)
         check_static_successors(row);
+}
+
+static void merge_tasks(void *part, void *context)
+{
+    struct pypto *pypto = context;
+    merge_into_trace(part, context);
+    table_merge(&pypto->tasks, &((struct pypto_part *)part)->own_rows);
 }
 
 /* Instance 1 of a trace that shifts by 16 has bit 16 set, and one that shifts by 20 never does. */
@@ -81,12 +103,16 @@ static bool launches_are_intact(const struct table *tasks)
 
 void read_pypto_graph(struct pypto *pypto)
 {
-    static const struct column columns[] = {
+    /* Only the run's other files need these. A hash is text, since a spreadsheet rounds it. */
+    bool has_other_files = pypto->program || pypto->flow_files;
+    const struct column columns[] = {
+        [TOPO_HASH] = {has_other_files ? COLUMN_TEXT : COLUMN_UNUSED, true},
+        [TOPO_MAGIC] = {has_other_files ? COLUMN_INTEGER : COLUMN_UNUSED, true, INT32_MIN, INT32_MAX},
         [TOPO_SEQ] = SEQ_COLUMN,
         [TOPO_TASK] = TASK_COLUMN,
         [TOPO_KEY] = KEY_COLUMN(false),
         [TOPO_CORE] = {COLUMN_INTEGER, .min = INT8_MIN, .max = INT8_MAX},
-        [TOPO_WRAP] = {COLUMN_INTEGER, false, NO_WRAP, INT64_MAX, .fallback = NO_WRAP, .may_be_absent = true},
+        [TOPO_WRAP] = {COLUMN_INTEGER, false, NOT_IN_WRAP, INT64_MAX, .fallback = NOT_IN_WRAP, .may_be_absent = true},
         [TOPO_STATIC_COUNT] = {COLUMN_INTEGER, .max = INT64_MAX, .may_be_absent = true},
         [TOPO_SUCCESSORS] = {COLUMN_TAIL, .max = MAX_TASK_ID, .may_be_empty = true},
     };
@@ -96,6 +122,7 @@ void read_pypto_graph(struct pypto *pypto)
     pypto->stitched_kind = edge_kind_number(&trace->edge_kinds, "stitched");
     struct csv_job job = large_file_job(&pypto->loader, &dv_topo_file, columns, take_topo_row);
     job.part_size = sizeof(struct pypto_part);
+    job.merge = merge_tasks;
     pypto->topo_file = read_job(&pypto->loader, &job);
     bool is_old_release = !(pypto->topo_file.columns >> TOPO_STATIC_COUNT & 1);
     if (!is_old_release && !(pypto->topo_file.columns >> TOPO_WRAP & 1) && pypto->topo_file.rows)

@@ -36,6 +36,27 @@ static void add_box(struct pypto *pypto, struct memory_row *memory)
     add_memory_box(memory);
 }
 
+static uint32_t tensor_number(const struct csv_row *row, const struct box *box)
+{
+    struct tensor_key key;
+    key.root_index = row->values[MEMORY_KEY].number;
+    key.raw_magic = row->values[MEMORY_TENSOR].number;
+    key.location = row->values[MEMORY_LOCATION].number;
+    key.rank = box->rank;
+    for (size_t d = 0; d < box->rank; d++)
+        key.shape[d] = box->raw_shape[d];
+    struct pypto *pypto = row->context;
+    return tensor_for(&pypto->tensors, &((struct pypto_part *)row->part)->tensors, &key)->number;
+}
+
+/* An empty row still says where its tensor is, and the program may show that it is not empty after all. */
+static void give_empty_row_its_view(struct part *part, const struct view *view)
+{
+    struct access *last = (struct access *)part->memory.bytes + part->memory.row_count - 1;
+    if (!last->has_view)
+        place_access(&part->views, last, view, one_run(view->base, 1), true);
+}
+
 static void take_memory_row(struct csv_row *row)
 {
     struct memory_row memory;
@@ -44,7 +65,7 @@ static void take_memory_row(struct csv_row *row)
         (concrete && !(require_even_ranks(&memory) && require_exact_addresses(&memory, PADDING))))
         return;
     memory.access.location = row->values[MEMORY_LOCATION].bits;
-    /* Its element size serves the rows of the same allocation that lack one. */
+    memory.view.range_id = tensor_number(row, &memory.box);
     memory.keeps_view = true;
     if (!concrete || hides_region(&memory))
         add_unknown_access(&memory);
@@ -52,6 +73,7 @@ static void take_memory_row(struct csv_row *row)
         add_empty_access(&memory);
     else
         add_box(row->context, &memory);
+    give_empty_row_its_view(row->part, &memory.view);
 }
 
 void read_pypto_memory_rows(struct pypto *pypto)
@@ -60,8 +82,12 @@ void read_pypto_memory_rows(struct pypto *pypto)
         COMMON_MEMORY_COLUMNS,
         [MEMORY_SHAPE] = DIMS_COLUMN(false),
         [MEMORY_LOCATION] = {COLUMN_WORD, .words = dv_location_words},
+        [MEMORY_KEY] = KEY_COLUMN(true),
+        [MEMORY_TENSOR] = {COLUMN_INTEGER, true, -INT64_MAX, INT64_MAX},
     };
-    pypto->memory_file = read_large_file(&pypto->loader, &dv_memory_file, columns, take_memory_row);
+    struct csv_job job = large_file_job(&pypto->loader, &dv_memory_file, columns, take_memory_row);
+    job.part_size = sizeof(struct pypto_part);
+    pypto->memory_file = read_job(&pypto->loader, &job);
 }
 
 static uint64_t element_bytes_of(const struct keyed *sized, uint64_t base)
@@ -90,6 +116,7 @@ static void scale_access(struct trace *trace, struct access *access, uint64_t el
         region = (struct region){view.base + (region.begin - view.base) * element_bytes, region.run * element_bytes,
                                  region.span * element_bytes, region.level_count, levels};
     }
+    view.element_bytes = (uint16_t)element_bytes;
     access->begin = region.begin;
     access->extent = add_view(&trace->views, view, region);
 }
@@ -100,7 +127,7 @@ static void list_element_sizes(const struct trace *trace, size_t batch, struct k
     arrclear(*sized);
     FOR_EACH_ROW (const struct access, access, &trace->memory, batch) {
         const struct view *view = access_view(trace, access);
-        if (view && !access->element_unsized && !access->unknown)
+        if (!access->element_unsized && !access->unknown && !access->touches_nothing)
             arrput(*sized, ((struct keyed){view->base, 0, view->element_bytes}));
     }
     sort_keyed(*sized, arrlenu(*sized));
@@ -118,7 +145,7 @@ void size_dynamic_elements(struct pypto *pypto)
     for (size_t batch = 0; pypto->has_unsized_elements && batch < arrlenu(trace->batches); batch++) {
         list_element_sizes(trace, batch, &sized);
         FOR_EACH_ROW (struct access, access, &trace->memory, batch)
-            if (access->element_unsized && access->has_view)
+            if (access->element_unsized && !access->touches_nothing)
                 scale_access(trace, access, element_bytes_of(sized, access_view(trace, access)->base));
     }
     arrfree(sized);

@@ -16,7 +16,8 @@ struct function {
     int32_t key;
     struct operation *operations; /* sorted */
     uint64_t *successors;         /* sorted within each operation */
-    struct key_index slots, outcasts;
+    struct key_index slots;
+    int64_t *cast_slots[SIDE_COUNT];
     UT_hash_handle hh;
 };
 
@@ -54,6 +55,9 @@ static void take_static_row(struct csv_row *row)
     if (!function) {
         function = NEW_ZEROED(struct function, 1);
         function->key = key;
+        arrappend(function->cast_slots[SIDE_IN], values[STATIC_INCASTS].items, arrlenu(values[STATIC_INCASTS].items));
+        arrappend(function->cast_slots[SIDE_OUT], values[STATIC_OUTCASTS].items,
+                  arrlenu(values[STATIC_OUTCASTS].items));
         HASH_ADD_BYHASHVALUE(hh, pypto->functions, key, sizeof key, hash_of_id(key), function);
     }
     pypto->last_static_key = key;
@@ -62,9 +66,6 @@ static void take_static_row(struct csv_row *row)
     for (int column = STATIC_INCASTS; column <= STATIC_OUTCASTS; column++)
         FOR_EACH (slot, values[column].items)
             key_index_add(&function->slots, (uint64_t)*slot);
-
-    FOR_EACH (slot, values[STATIC_OUTCASTS].items)
-        key_index_add(&function->outcasts, (uint64_t)*slot);
 
     struct operation operation = {values[STATIC_OP].bits, (uint32_t)arrlenu(function->successors),
                                   (uint32_t)arrlenu(values[STATIC_SUCCESSORS].items)};
@@ -91,14 +92,13 @@ void read_pypto_functions(struct pypto *pypto)
     for (struct function *function = pypto->functions; function; function = function->hh.next) {
         sort_records(function->operations, arrlenu(function->operations), sizeof(struct operation), leading_key, NULL);
         key_index_seal(&function->slots);
-        key_index_seal(&function->outcasts);
     }
 }
 
-int32_t only_outcast(const struct pypto *pypto, int32_t key)
+const int64_t *static_slots(const struct pypto *pypto, int32_t root_index, enum side side)
 {
-    const struct function *function = find_function(pypto, key);
-    return function && arrlenu(function->outcasts.keys) == 1 ? (int32_t)function->outcasts.keys[0] : NO_SLOT;
+    const struct function *function = find_function(pypto, root_index);
+    return function ? function->cast_slots[side] : NULL;
 }
 
 /* True if each of the operation's successors is among the first `listed` of the task's, which then hold no other. */

@@ -1,0 +1,16 @@
+/* Sets of a slot's cells, as arrays of runs. */
+#ifndef DEPVERIFY_TRACE_CELLS_H
+#define DEPVERIFY_TRACE_CELLS_H
+
+#include "trace/trace.h"
+
+struct cell_run {
+    uint32_t first, last;
+};
+
+/* Adds the cells that two cell accesses share, if any. */
+void add_shared_cells(const struct access *a, const struct access *b, struct cell_run **cells);
+/* Sorts the runs and joins those that touch. */
+void tidy_cells(struct cell_run *cells);
+
+#endif
