@@ -19,7 +19,8 @@ struct group_key {
 
 struct grouping {
     const struct trace *trace;
-    struct numbering texts, keys;
+    struct numbering texts, keys, ranks_of_groups;
+    uint32_t rank_total;
     struct side *sides[2]; /* by row of memory and of cells: in a flood, each access is in many findings */
     struct identity latest;
     uint32_t latest_site;
@@ -111,27 +112,34 @@ static void add_group(struct groups *groups, size_t first, size_t size, uint32_t
     arrput(groups->rank_counts, rank_count);
 }
 
+static void count_rank(struct grouping *grouping, struct groups *groups, uint32_t group, uint32_t batch)
+{
+    uint32_t key[] = {group, grouping->trace->batches[batch].rank};
+    if (number_of(&grouping->ranks_of_groups, key, sizeof key) == grouping->rank_total) {
+        grouping->rank_total++;
+        groups->rank_counts[group]++;
+    }
+}
+
 struct groups group_findings(const struct trace *trace, const struct finding *findings)
 {
     struct groups groups = {NEW_ARRAY(uint32_t, arrlenu(findings)), NULL, NULL, NULL, 0};
     struct grouping grouping = {trace};
-    uint32_t *latest_ranks = NULL; /* by group; findings come rank by rank */
     for (size_t i = 0; i < arrlenu(findings); i++) {
         uint32_t group = groups.of_finding[i] = group_of(&grouping, &findings[i]);
-        uint32_t rank = findings[i].batch == NO_BATCH ? 0 : trace->batches[findings[i].batch].rank;
-        if (group == arrlenu(groups.sizes)) {
-            add_group(&groups, i, 0, 1);
-            arrput(latest_ranks, rank);
-        }
+        if (group == arrlenu(groups.sizes))
+            add_group(&groups, i, 0, 0);
         groups.sizes[group]++;
-        groups.rank_counts[group] += rank != latest_ranks[group];
-        latest_ranks[group] = rank;
+        if (trace->job && findings[i].batch != NO_BATCH) {
+            count_rank(&grouping, &groups, group, findings[i].first_batch);
+            count_rank(&grouping, &groups, group, findings[i].batch);
+        }
     }
     numbering_free(&grouping.texts);
     numbering_free(&grouping.keys);
+    numbering_free(&grouping.ranks_of_groups);
     mem_free(grouping.sides[0]);
     mem_free(grouping.sides[1]);
-    arrfree(latest_ranks);
     return groups;
 }
 

@@ -1,4 +1,5 @@
 add_python_test(test_formats)
+add_python_test(test_advice)
 add_python_test(test_explain)
 add_python_test(test_floods)
 add_python_test(test_suppressions threads)

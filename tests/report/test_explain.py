@@ -102,6 +102,45 @@ class Explain(ReportCase):
         self.assertIn("5 accesses to cell 4 of tensor 'scores' (slot 3), 1 of them unordered", answer)
         self.assertEqual(task_ids(self.explain(run, "--slot", 3, "--batch", 0)), [4, 5, 1, 2, 3])
 
+    def test_it_agrees_with_the_check(self):
+        lanes = self.save(Trace().cells(0, "W", 0, [0]).cells(0, "R", 0, [0], batch=1))
+        locked = self.play("task a; holds a L; W a addr 0 8; task b; holds b L; W b addr 0 8")
+        racy = self.play("task a; W a addr 0 8; task b; W b addr 0 8")
+        accepted = self.scratch / "accepted.csv"
+        accepted.write_text("rule,tensor,func\n,,a\n")
+        cell, byte = ("--slot", 0, "--cell", 0), ("--address", 0)
+        for run, spot, pair, options, fails in [
+            (lanes, cell, (0, 0, "--batch", "0,1"), (), False),
+            (lanes, cell, (0, 0, "--batch", "0,1"), ("--parallel-batches", "0-1:2"), True),
+            (locked, byte, ("0:0", "1:0"), (), False),
+            (racy, byte, ("0:0", "1:0"), (), True),
+            (racy, byte, ("0:0", "1:0"), ("--suppress", accepted), False),
+        ]:
+            self.assertEqual(self.check(run, *options).returncode, int(fails))
+            self.assertEqual("UNORDERED" in self.explain(run, *spot, *options), fails)
+            self.assertEqual("error:" in self.explain(run, *pair, *options), fails)
+
+    def test_history_of_a_buffer_goes_by_name_and_offset(self):
+        first = "task new on host; alloc new a 64 128; W new addr 64 72; W new addr 72 80; free new a"
+        run = self.play(f"{first}; task next on host; alloc next b 64 128; W next addr 64 128")
+        self.assertIn("2 accesses to 'a'", self.explain(run, "--tensor", "a"))
+        self.assertIn("1 access to byte 8 of 'a'", self.explain(run, "--tensor", "a", "--offset", 8))
+
+    def test_ranks(self):
+        run = self.play(
+            "rank 0 of 2; share inbox 0 64; task put on s; W put addr 0 64; W put addr 1000 1008\n"
+            "rank 1 of 2; share inbox 512 576; task sum on s; R sum addr 520 528; R sum addr 1000 1008"
+        )
+        answer = self.explain(run, 0, 0, "--rank", "0,1")
+        self.assertRegex(
+            answer, "^UNORDERED: no path leads from task 0 in batch 0 of rank 0 to task 0 in batch 0 of rank 1"
+        )
+        self.assertEqual(re.findall("they share (.*)", answer), ["the range shared under key 1, bytes 8-15"])
+        answer = self.explain(run, "--tensor", 1, "--offset", 8)
+        self.assertIn("nothing makes it wait for task 0 in batch 0 of rank 0", answer)
+        self.assertEqual(re.findall(r"(\w+) by ", self.explain(run, "--address", 1000, "--rank", 1)), ["read"])
+        self.refuse("no rank 2", "explain", run, 0, 0, "--rank", "0,2")
+
     def test_history_of_an_address_follows_strides(self):
         trace = Trace().view(0, "W", 0x100, [0, 0], [8, 4], [8, 8], 64).view(1, "W", 0x100, [0, 4], [8, 4], [8, 8], 64)
         run = self.save(trace.range(2, "R", 0x100, 64).edge(0, 2).edge(1, 2))

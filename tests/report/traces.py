@@ -4,11 +4,15 @@ import csv
 import json
 import re
 import subprocess
+import sys
 
 import jsonschema
 import openpyxl
 from harness import PASS, SOURCE, Case, depverify
 from openpyxl.utils.escape import unescape
+
+sys.path.append(str(SOURCE / "tests" / "record"))
+from scenario import Scenario  # noqa: E402
 
 HOSTILE_NAMES = [
     "</script><script>window.hacked=1</script>",
@@ -126,6 +130,14 @@ def embedded_report(page):
 class ReportCase(Case):
     def save(self, trace):
         return trace.save(self.fresh())
+
+    def play(self, text):
+        """Records a scenario, in which each stream is called what the text calls it."""
+        scenario = Scenario(text)
+        if len(scenario.processes) == 1:
+            streams = set(re.findall(r"(?:on|early) ([a-z]\w*)", text)) - {"host"}
+            scenario.calls[:0] = [("name_stream", scenario.handles[name], name) for name in sorted(streams)]
+        return scenario.record(self.fresh())
 
     def succeed(self, *arguments, **options):
         result = depverify(*arguments, **options)
