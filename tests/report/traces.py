@@ -4,15 +4,12 @@ import csv
 import json
 import re
 import subprocess
-import sys
 
 import jsonschema
 import openpyxl
 from harness import PASS, SOURCE, Case, depverify
+from jobs import Scenario
 from openpyxl.utils.escape import unescape
-
-sys.path.append(str(SOURCE / "tests" / "record"))
-from scenario import Scenario  # noqa: E402
 
 HOSTILE_NAMES = [
     "</script><script>window.hacked=1</script>",
