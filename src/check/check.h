@@ -24,7 +24,4 @@ struct check_mode {
 /* Fails on unusable options. The trace's names are loaded if there are findings. */
 struct outcome check_trace(struct trace *trace, const depv_check_options *options, struct check_mode mode);
 
-/* Gives a finding about memory the slot and the cells that its source knows it by. Needs prepare_naming. */
-void name_slot(const struct trace *trace, struct finding *finding);
-
 #endif

@@ -39,15 +39,8 @@ static struct source_doubt words_for(const struct trace *trace, uint8_t doubt)
         [DOUBT_NOT_CLOSED] = {"the trace ends within this batch, so rows may be missing", "run the program to its end"},
         [DOUBT_DROPPED_ROWS] = {"the trace has lost rows, which may have settled it", "check a whole trace"},
         [DOUBT_MISSING_WRITES] = {"the trace has lost rows, and the write may be among them", "check a whole trace"},
-        [DOUBT_MIXED_LAUNCHES] = {"rows of several launches are mixed", "check the files as they were written"},
         [DOUBT_SHARED_EDGES] = {"its edges may belong to different batches", "add the seqNo column"},
         [DOUBT_DUPLICATE_LAUNCH] = {"two tasks of this batch share an id", "give each its own"},
-        [DOUBT_SIGNALS] = {"this batch has AI CPU tasks, whose signals the trace lacks", IF_IT_IS_SAFE},
-        [DOUBT_WRAP] = {"another task of the same wrap is ordered, and the trace does not say which made the access",
-                        IF_IT_IS_SAFE},
-        [DOUBT_MAYBE_ATOMIC] = {"the trace does not say whether these writes are atomic adds",
-                                "if the kernel has none pass --atomic none"},
-        [DOUBT_CELLS_ONLY] = {"cell rows alone can mislead, and this trace has no memory rows", IF_IT_IS_SAFE},
         [DOUBT_UNKNOWN_REGION] = {"the trace does not say which part of its region an access touches",
                                   "record the exact region or, " IF_IT_IS_SAFE},
         [DOUBT_TOO_MANY_RUNS] = {"their layouts differ and have too many runs to compare", IF_IT_IS_SAFE},
@@ -83,7 +76,7 @@ static void add_quoted_option(char **text, const char *words)
 static bool turns_on_atomics(const struct trace *trace, const struct situation *situation)
 {
     return situation->first.access && situation->first.access->maybe_atomic && situation->second.access &&
-           (situation->doubt == DOUBT_MAYBE_ATOMIC || situation->doubt == trace->doubts.maybe_atomic);
+           situation->doubt == trace->doubts.maybe_atomic;
 }
 
 static void add_doubt(struct advice *parts, const struct trace *trace, const struct situation *situation)

@@ -137,7 +137,7 @@ static void word_flaw(struct describer *describer, const struct trace *trace, co
                    &(struct wording){&describer->finding, &describer->headline, &describer->advice, &describer->cells,
                                      &describer->flaw_steps});
     if (kind->rule == DEPV_RULE_OUT_OF_BOUNDS && (*describer->finding.tensor || flaw->slot != NO_SLOT)) {
-        text_add(&describer->headline, " of ");
+        text_add(&describer->headline, kind->file == &dv_cell_file ? " of " : ", in ");
         add_tensor_text(&describer->headline, trace, describer->finding.tensor, flaw->slot);
     }
     describe_steps(describer, trace);

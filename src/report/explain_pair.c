@@ -1,6 +1,7 @@
 #include "check/order/reach.h"
 #include "check/regions/footprints.h"
 #include "check/stretches.h"
+#include "check/weigh.h"
 #include "report/explain.h"
 #include "report/safe_text.h"
 
