@@ -34,6 +34,10 @@ static void add_neighbours(struct painter *painter, const struct figure *figure,
         depv_finding_task described = describe_task(&painter->texts, painter->trace, figure->batch, id, NULL);
         fill_text(&neighbour, "name", described.name);
         fill_text(&neighbour, "source", described.source);
+        const depv_finding_place *place =
+            describe_place(&painter->texts, painter->trace, (struct party){(uint32_t)figure->batch, id}, &described);
+        fill_text(&neighbour, "iteration", place->iteration);
+        fill_text(&neighbour, "streamName", place->stream);
         fill_text(&neighbour, "kind", painter->trace->edge_kinds[hop->kind]);
     }
     if (painter->paths.is_cut)

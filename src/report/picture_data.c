@@ -1,11 +1,13 @@
 #include "report/picture_data.h"
 
+#include "check/regions/canvas.h"
 #include "load/accesses.h"
 #include "trace/names.h"
 
 #include <inttypes.h>
 
-enum { MOST_PIECES = 128 };
+/* The rule keeps no more unwritten parts of a read than MOST_BARE_PARTS. */
+enum { MOST_PIECES = 128, MOST_BARE_PARTS = 32 };
 
 /* A list of regions, in which equal runs at equal distances become one: every other cell, say. */
 struct pieces {
@@ -19,11 +21,13 @@ struct pieces {
 static void flush_piece(struct pieces *pieces)
 {
     struct region region = pieces->pending;
-    pieces->is_cut |= pieces->repeats.count && json_array_size(pieces->list) == MOST_PIECES;
-    if (!pieces->repeats.count || pieces->is_cut)
+    struct level repeats = pieces->repeats;
+    pieces->repeats.count = 0;
+    pieces->is_cut |= repeats.count && json_array_size(pieces->list) == MOST_PIECES;
+    if (!repeats.count || pieces->is_cut)
         return;
-    if (pieces->repeats.count > 1) {
-        region.levels = &pieces->repeats;
+    if (repeats.count > 1) {
+        region.levels = &repeats;
         region.level_count = 1;
     }
     struct filler filler = fill_object(json_object());
@@ -120,6 +124,14 @@ static void fill_memory(struct filler *data, const struct trace *trace, struct p
         fill_number(data, "rowBytes", (int64_t)row_bytes);
 }
 
+static void add_bare_parts(struct pieces *faulty, const struct bare_part *parts)
+{
+    FOR_EACH (part, parts)
+        add_piece(faulty, bare_region(part));
+    flush_piece(faulty);
+    faulty->is_cut = arrlenu(parts) >= MOST_BARE_PARTS;
+}
+
 /* What is surely at fault, even where the page has too many pieces to work it out. */
 static void fill_faulty(struct filler *data, const struct trace *trace, const struct finding *finding,
                         const struct access *first, const struct access *second)
@@ -129,6 +141,8 @@ static void fill_faulty(struct filler *data, const struct trace *trace, const st
     struct region shared = access_region(trace, second);
     if (second->is_cell)
         add_finding_cells(finding, &cells);
+    else if (finding->rule == DEPV_RULE_UNWRITTEN_READ && finding->bare_parts)
+        add_bare_parts(&faulty, finding->bare_parts);
     else if (first == second ||
              regions_overlap(access_region(trace, first), shared, MAX_COMPARED_RUNS, &shared) == OVERLAPPING)
         add_piece(&faulty, shared);

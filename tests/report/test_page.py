@@ -333,6 +333,7 @@ class Pictures(PageCase):
         self.choose("rule", "write_after_read")
         self.assertEqual(self.filled(".part.first", 8, 8), [i for i in range(64) if i % 8 < 4])
         self.assertEqual(self.filled(".part.faulty", 8, 8), [18, 19, 26, 27])
+        self.assertEqual(self.all(".solid")[0].get_attribute("d"), "")
         self.assertIn("8 rows of 8 elements", self.texts("#detail")[0])
         self.assertIn(f"starts at {2**63:#x}", self.texts("#detail")[0])
 

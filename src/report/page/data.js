@@ -94,8 +94,7 @@ function layersOf({ data, first, second }, space) {
     .map((task) => (isAnywhere(task, data) ? whole : boxesOf(task?.parts ?? [], space)));
   const overlaps = overlapsOf(ofFirst, ofSecond);
   const sure = first?.unknown || second?.unknown ? [] : boxesOf(data.faulty, space);
-  const known = new Set(overlaps.map(String));
-  const faulty = [...overlaps, ...sure.filter((box) => !known.has(String(box)))];
+  const faulty = [...overlaps, ...sure.filter((box) => !overlaps.some((overlap) => holds(overlap, box)))];
   return { whole, first: ofFirst, second: ofSecond, faulty };
 }
 

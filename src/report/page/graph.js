@@ -13,7 +13,7 @@ const OTHER_LINK = { classes: "faulty plain", label: "", caption: "the two tasks
 function boxLines(task, run, width) {
   if (task.isAbsent) return [`task ${task.task}`, "does not exist"];
   if (goesByLine(task, run)) return [shortSource(task), task.iteration?.replace(/ of .*/s, "") ?? `task ${task.task}`];
-  if (run.hidesTasks) return [task.name, task.streamName, shortSource(task)];
+  if (run.hidesTasks && !run.goesByLines) return [task.name, task.streamName, shortSource(task)];
   const [, name, instance] = task.name.match(/^(.*?)(\[\d+\] op \d+.*)?$/s);
   const fits = (line) => textWidth(line, 12) <= width - 2 * GRAPH.padding;
   const title = fits(task.name) ? [task.name] : [name, instance];

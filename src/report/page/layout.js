@@ -51,6 +51,7 @@ function boxesOf(parts, { origin, columns }) {
 }
 
 const meet = (a, b) => a[0] < b[2] && b[0] < a[2] && a[1] < b[3] && b[1] < a[3];
+const holds = (a, b) => a[0] <= b[0] && a[1] <= b[1] && b[2] <= a[2] && b[3] <= a[3];
 
 function overlapsOf(first, second) {
   const overlaps = [];
