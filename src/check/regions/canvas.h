@@ -11,6 +11,9 @@ struct bare_part {
     struct level rows;
 };
 
+/* A finding keeps no more of them. */
+enum { MAX_BARE_PARTS = 32 };
+
 static inline struct region bare_region(const struct bare_part *part)
 {
     uint64_t span = (part->rows.count - 1) * part->rows.stride + part->run;

@@ -8,8 +8,6 @@
 
 #include <inttypes.h>
 
-enum { MAX_BARE_PARTS = 32 };
-
 /* What one task does, in turn. The odd ones paint the canvas. */
 enum phase { FIRST_READS, WRITES, READS, ATOMIC_WRITES, PHASE_BITS = 2 };
 

@@ -54,6 +54,7 @@ static bool has_no_rows(struct csv_outcome file)
 
 static void report_lost_rows(struct pypto *pypto, const struct file_format *format, struct csv_outcome file)
 {
+    pypto->loader.trace->writes_are_missing |= format == &dv_grid_file;
     if (!file.empty && !file.torn)
         add_incomplete(pypto->loader.trace,
                        mem_printf(file.exists ? "%s has lost rows" : "%s is missing", format->name),
@@ -61,24 +62,26 @@ static void report_lost_rows(struct pypto *pypto, const struct file_format *form
                        "wrote it");
 }
 
-/* These losses leave no torn row, but would switch checks off. The other files show them. */
+/* These losses leave no torn row, but would switch checks off. A release that writes the workspace file writes all the
+ * others too. */
 static void look_for_lost_rows(struct pypto *pypto)
 {
-    const struct trace *trace = pypto->loader.trace;
+    bool has_all_files = pypto->workspace_file.exists;
     bool lacks_role = false, needs_policies = false, needs_cell_rows = false;
-    for (const struct slot *slot = trace->slots; slot; slot = slot->hh.next) {
-        lacks_role |= slot->role == NO_ROLE;
+    for (const struct slot *slot = pypto->loader.trace->slots; slot; slot = slot->hh.next) {
+        lacks_role |= slot->role == NO_ROLE && (has_all_files || slot->has_grid);
         needs_policies |= slot->role == ROLE_INTERNAL;
         needs_cell_rows |= slot->starts_unwritten && !(pypto->has_static_topo && pypto->memory_file.exists);
     }
+    struct csv_outcome grids = pypto->slot_files.grids;
+    bool header_is_cut = has_no_rows(grids) && grids.unterminated && !(grids.columns >> GRID_OUTCASTS & 1);
     if (lacks_role)
         report_lost_rows(pypto, &dv_slot_file, pypto->slot_files.slots);
-    if (needs_policies && !pypto->slot_files.grids.exists)
-        report_lost_rows(pypto, &dv_grid_file, pypto->slot_files.grids);
+    if (header_is_cut || (needs_policies && has_all_files && !grids.exists))
+        report_lost_rows(pypto, &dv_grid_file, grids);
     if (needs_cell_rows && !pypto->cell_file.rows)
         report_lost_rows(pypto, &dv_cell_file, pypto->cell_file);
-    /* The releases that write one of these two write both. */
-    if (pypto->workspace_file.exists && !pypto->memory_file.exists)
+    if (has_all_files && !pypto->memory_file.exists)
         report_lost_rows(pypto, &dv_memory_file, pypto->memory_file);
 }
 

@@ -1,6 +1,9 @@
 /* Which batches overlap. Each iteration of a parallel loop is a lane, and the iterations up to a barrier or a serial
  * batch are one stretch: parallel=True promises that they are independent, however few run at a time. */
+#include "base/text.h"
 #include "load/pypto/pypto.h"
+
+#include <inttypes.h>
 
 #define KEEP_CONTROL_FLOW \
     "keep that file with the run or, if the kernel has no parallel loop, pass --parallel-batches none"
@@ -18,14 +21,27 @@ static void merge_workspaces(void *part, void *pypto)
     table_merge(&((struct pypto *)pypto)->workspaces, &((struct pypto_part *)part)->own_rows);
 }
 
+static bool has_parallel_loop(const struct pypto *pypto)
+{
+    FOR_EACH (flow, pypto->flow_files)
+        if ((*flow)->has_parallel_loop)
+            return true;
+    return false;
+}
+
 /* Even without a parallel loop, a tear in this file shows that the process did not end well. */
 void read_pypto_workspaces(struct pypto *pypto)
 {
+    static const struct column last_column[] = {[WORKSPACE_END] = {COLUMN_TEXT}};
     static const struct column columns[] = {[WORKSPACE_SEQ] = SEQ_COLUMN,
                                             [WORKSPACE_FUNC] = FUNC_COLUMN,
                                             [WORKSPACE_BEGIN] = {COLUMN_UNSIGNED},
                                             [WORKSPACE_END] = {COLUMN_TEXT}};
     const struct trace *trace = pypto->loader.trace;
+    if (!has_parallel_loop(pypto)) {
+        pypto->workspace_file = read_large_file(&pypto->loader, &dv_workspace_file, last_column, ignore_row);
+        return;
+    }
     struct csv_job job = large_file_job(&pypto->loader, &dv_workspace_file, columns, take_workspace_row);
     job.part_size = sizeof(struct pypto_part);
     job.merge = merge_workspaces;
@@ -130,9 +146,12 @@ static bool follow_some_control_flow(struct pypto *pypto)
 
 static const char *why_overlap_is_unknown(const struct pypto *pypto)
 {
-    return pypto->flow_files ? "the run's " CONTROL_FLOW_FILES
-                               " does not fit its roots, so which batches overlapped is not known"
-                             : "the run lacks " CONTROL_FLOW_FILES ", which says which batches overlapped";
+    char *text = NULL;
+    if (pypto->parallelism > 1)
+        text_printf(&text, "batches may have run %" PRId64 " at a time, and ", pypto->parallelism);
+    text_add(&text, pypto->flow_files ? "the run does not fit its " : "the run lacks ");
+    text_add(&text, CONTROL_FLOW_FILES ", which says which batches overlapped");
+    return text;
 }
 
 static void take_any_batches_to_overlap(struct pypto *pypto)
@@ -152,7 +171,7 @@ void report_carry(struct pypto *pypto, uint32_t first_batch, uint32_t second_bat
     pypto->has_carry = true;
     add_incomplete(
         trace,
-        mem_printf("batch %u uses what batch %u stores, and %s", trace->batches[second_batch].seq,
+        mem_printf("batch %u uses what batch %u stores; %s", trace->batches[second_batch].seq,
                    trace->batches[first_batch].seq, why_overlap_is_unknown(pypto)),
         "batches were checked as if they ran in turn, which those of a parallel loop do not; " KEEP_CONTROL_FLOW);
 }
