@@ -16,7 +16,7 @@ from prefix import Prefix
 
 PAGES = sorted([*SOURCE.glob("*.md"), *SOURCE.glob("docs/*.md")])
 BLOCK = re.compile(r"^( *)```(\w*)\n(.*?)^\1```$", re.M | re.S)
-LANGUAGES = {"c", "cmake", "sh", "text", "json", "csv"}
+LANGUAGES = {"c", "cmake", "sh", "text", "json", "csv", "python"}
 MODULE_OF_HEADER = {"check": "depverify-check", "ops": "depverify-ops", "dump": "depverify-ops"}
 MAY_FAIL = re.compile(r"(\|\| true|; echo \$\?)(?= *(#.*)?$)", re.M)
 USAGE_ERROR = r"(?m)^depverify: .*(--help'|did you mean|No such file or directory)"
