@@ -81,6 +81,14 @@ bool is_scientific(const char *text)
            !exponent[1 + strspn(exponent + 1, "+0123456789")];
 }
 
+bool is_summary_label(const char *text)
+{
+    static const char *const words[] = {"sum",      "count", "average", "summe", "somme", "gesamt",
+                                        "ergebnis", "合计",  "总计",    "汇总",  "合計",  NULL};
+    int64_t place;
+    return strcasestr(text, "total") || convert_word(words, text, &place) == FIELD_OK;
+}
+
 static void add_expectation(char **message, const struct column *column, const char *text)
 {
     if (column->type == COLUMN_WORD) {

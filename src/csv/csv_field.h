@@ -17,6 +17,9 @@ const char *explain_field_fault(enum field_fault fault, const struct column *col
 /* Such as 9.39342E+13. */
 bool is_scientific(const char *text);
 
+/* Such as "Total", with which a spreadsheet starts the row that sums up a table. */
+bool is_summary_label(const char *text);
+
 enum field_fault convert_word(const char *const *words, const char *text, int64_t *number);
 enum field_fault convert_list(const struct column *column, const char *text, const char *end, int64_t **items);
 enum field_fault convert_hex(const char *text, const char *end, uint64_t *bits);

@@ -218,7 +218,7 @@ struct csv_header find_csv_header(const struct csv_job *job, const char *bytes, 
             header->required |= UINT64_C(1) << i;
 
     size_t start = byte_order_mark_size(bytes, size);
-    for (const char *separator = ",;\t|"; *separator; separator++)
+    for (const char *separator = ",;\t"; *separator; separator++)
         if (search_with(&search, (unsigned char)*separator, bytes, start, size))
             break;
 

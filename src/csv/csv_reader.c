@@ -54,8 +54,8 @@ static void note_ending(struct reading *reading, const char *end, size_t count)
 {
     reading->last_bytes[0] = *(count > 1 ? end - 2 : &reading->last_bytes[1]);
     reading->last_bytes[1] = end[-1];
-    reading->reached_padding = reading->job->may_be_torn == TORN_LAST_LINES && count >= SURE_PADDING &&
-                               is_blank(end - SURE_PADDING, SURE_PADDING);
+    reading->outcome.long_padded = count >= SURE_PADDING && is_blank(end - SURE_PADDING, SURE_PADDING);
+    reading->reached_padding = reading->job->may_be_torn == TORN_LAST_LINES && reading->outcome.long_padded;
 }
 
 static size_t read_fully(struct reading *reading, char *bytes, size_t wanted)

@@ -67,6 +67,7 @@ struct csv_job {
     size_t part_size;
     unsigned jobs;
 
+    bool has_full_rows;  /* its writer leaves no field out, so a last row that is short was cut */
     bool skips_bad_rows; /* wherever they stand */
 
     /* For showing a file as it stands. With this in place of `columns`, no field is judged, and each row has `fields`:
@@ -82,6 +83,7 @@ struct csv_outcome {
     bool torn;         /* lines at the end were skipped */
     bool unterminated; /* the last line has no line break */
     bool padded;       /* it ends in a blank line, as a file does that the recorder has not closed */
+    bool long_padded;  /* in more of them than anyone types */
     uint32_t header_line;
     uint64_t columns; /* a bit for each column in the header */
     uint64_t rows;

@@ -174,8 +174,8 @@ static __attribute__((cold, noinline)) void allow_for_cut(struct csv_rows *rows)
 {
     if (rows->row_is_bad && rows->row.given == rows->given_at_problem && rows->row_problem.excused_by != TORN_NOTHING)
         rows->row_problem.excused_by = TORN_LAST_ROW;
-    if (rows->job->may_be_torn != TORN_NOTHING && rows->plan < rows->plans + rows->header->whole_row_fields &&
-        !(rows->needed & ~rows->row.given))
+    if ((rows->job->may_be_torn != TORN_NOTHING || rows->job->has_full_rows) &&
+        rows->plan < rows->plans + rows->header->whole_row_fields && !(rows->needed & ~rows->row.given))
         blame(rows, FIELD_EXTRA, TORN_LAST_ROW, "the row ends before this column");
 }
 

@@ -1,19 +1,11 @@
 #include "load/files.h"
 
+#include "format/op_format.h"
+#include "format/trace_files.h"
+
+#include <dirent.h>
 #include <errno.h>
-
-static const char *const workbook_suffixes[] = {".xlsx", ".xls", ".ods"};
-
-bool is_saved_form_of(const char *name, const char *file)
-{
-    size_t stem = strcspn(file, ".");
-    if (strncmp(name, file, stem) != 0)
-        return false;
-    bool matches = !strcmp(name, file);
-    for (size_t i = 0; i < COUNT_OF(workbook_suffixes); i++)
-        matches |= !strcmp(name + stem, workbook_suffixes[i]);
-    return matches;
-}
+#include <stdio.h>
 
 bool path_exists(const char *path, struct stat *status)
 {
@@ -29,20 +21,10 @@ bool path_exists(const char *path, struct stat *status)
 bool has_file(const char *path)
 {
     struct stat status;
-    if (path_exists(path, &status)) {
-        if (!S_ISREG(status.st_mode))
-            fail("%s: this is not a regular file", path);
-        return true;
-    }
-    for (size_t i = 0; i < COUNT_OF(workbook_suffixes); i++) {
-        char *workbook = mem_printf("%.*s%s", (int)(strrchr(path, '.') - path), path, workbook_suffixes[i]);
-        if (path_exists(workbook, &status))
-            fail(
-                "%s: this is a workbook, not CSV text; save it from the spreadsheet as \"CSV UTF-8\" under the name %s",
-                workbook, strrchr(path, '/') + 1);
-        mem_free(workbook);
-    }
-    return false;
+    bool exists = path_exists(path, &status);
+    if (exists && !S_ISREG(status.st_mode))
+        fail("%s: this is not a regular file", path);
+    return exists;
 }
 
 bool folder_has(const char *folder, const struct file_format *format)
@@ -51,6 +33,62 @@ bool folder_has(const char *folder, const struct file_format *format)
     bool found = has_file(path);
     mem_free(path);
     return found;
+}
+
+static bool is_saved_form_of(const char *name, const struct file_format *format)
+{
+    static const char *const suffixes[] = {".csv", ".txt", ".csv.txt", ".txt.csv", ".csv.csv", ".xlsx", ".xls", ".ods"};
+    size_t stem = strcspn(format->name, ".");
+    bool matches = false;
+    for (size_t i = 0; i < COUNT_OF(suffixes) && strncasecmp(name, format->name, stem) == 0; i++)
+        matches |= strcasecmp(name + stem, suffixes[i]) == 0;
+    return matches;
+}
+
+struct listed_file *list_trace_files(const char *folder)
+{
+    DIR *listing = opendir(folder);
+    struct stat status;
+    int error = errno;
+    if (!listing && path_exists(folder, &status) && S_ISDIR(status.st_mode))
+        fail("%s: %s", folder, strerror(error));
+    struct listed_file found[2 * MAX_TRACE_FILES], *files = NULL;
+    size_t count = 0;
+    for (const struct dirent *entry; listing && count < COUNT_OF(found) && (entry = readdir(listing));) {
+        const struct trace_file *file = dv_trace_files;
+        while (file->format && !is_saved_form_of(entry->d_name, file->format))
+            file++;
+        if (!file->format && !is_saved_form_of(entry->d_name, &dv_topo_file))
+            continue;
+        found[count].format = file->format ? file->format : &dv_topo_file;
+        found[count].only_names = file->format && !file->count_key && file->format != &dv_info_file &&
+                                  file->format != &dv_import_file && file->writer != WRITTEN_BY_PYPTO;
+        snprintf(found[count].name, sizeof found[count].name, "%.*s", (int)sizeof found->name - 1, entry->d_name);
+        count++;
+    }
+    if (listing)
+        closedir(listing);
+    arrappend(files, found, count);
+    return files;
+}
+
+void look_for_misnamed_files(struct trace *trace, const char *folder)
+{
+    struct listed_file *files = list_trace_files(folder);
+    FOR_EACH (file, files) {
+        bool belongs_here = !strcmp(folder, file->format == &dv_topo_file ? trace->run_dir : trace->dump_dir);
+        if (!belongs_here || !strcmp(file->name, file->format->name) || folder_has(folder, file->format))
+            continue;
+        bool is_text = strcasestr(file->name, ".csv") || strcasestr(file->name, ".txt");
+        const char *problem = mem_printf(is_text ? "%s/%s: this file is read only under the name %s; rename it"
+                                                 : "%s/%s: this is a workbook, not CSV text; save it from the "
+                                                   "spreadsheet as \"CSV UTF-8\" under the name %s",
+                                         folder, file->name, file->format->name);
+        if (!file->only_names)
+            fail("%s", problem);
+        arrput(trace->notes, problem);
+    }
+    arrfree(files);
 }
 
 const char *trace_path(const struct trace *trace, const struct file_format *format)

@@ -8,10 +8,22 @@
 
 /* What cannot be looked at may be a trace, so it is an error and not an absence. */
 bool path_exists(const char *path, struct stat *status);
-/* Whether the name is the file's own, or that of a workbook which it was saved as. */
-bool is_saved_form_of(const char *name, const char *file);
-/* Fails if something else stands in the file's place: a workbook, a pipe or a broken link. */
+/* Fails if something else stands in the file's place: a folder, a pipe or a broken link. */
 bool has_file(const char *path);
 bool folder_has(const char *folder, const struct file_format *format);
+
+/* The path that a file has, or would have, in a run or a rank. */
+const char *trace_path(const struct trace *trace, const struct file_format *format);
+
+struct listed_file {
+    const struct file_format *format;
+    bool only_names; /* it does not bear on the verdict */
+    char name[64];
+};
+
+/* An array of the files of a trace in a folder, also those that were saved under another ending or letter case. */
+struct listed_file *list_trace_files(const char *folder);
+/* Such a file in place of the real one must not be passed over in silence. `folder` is one of the trace's two. */
+void look_for_misnamed_files(struct trace *trace, const char *folder);
 
 #endif

@@ -9,6 +9,7 @@ struct csv_job small_file_job(struct loader *loader, const struct file_format *f
                             .format = format,
                             .columns = columns,
                             .may_be_torn = loader->may_be_torn,
+                            .has_full_rows = loader->has_full_rows,
                             .skips_bad_rows = loader->skips_bad_rows,
                             .take_row = take_row,
                             .context = loader};

@@ -9,7 +9,7 @@
 struct loader {
     struct trace *trace;
     enum torn_policy may_be_torn;
-    bool skips_bad_rows;
+    bool has_full_rows, skips_bad_rows;
     bool by_launch;            /* rows that fall back start another launch of the kernel */
     struct table *flaw_places; /* one for each file, for group_by_batch() */
     const char **torn_files;   /* the names of those that were empty or cut within a row */

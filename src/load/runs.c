@@ -1,10 +1,7 @@
 #include "load/runs.h"
 
-#include "format/op_format.h"
-#include "format/trace_files.h"
 #include "load/files.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
 #include <fts.h>
@@ -13,30 +10,15 @@
 #define RECORDER_LINK_NAME "*.[0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f]"
 #define NO_TRACE_HERE "%s: no trace here: expected " DUMP_FOLDER "/*.csv or %s"
 
-static bool tells_of_trace(const char *name)
+/* With `of_graph`, for the one file that stands in the run directory, and else for those of the dump folder. */
+static bool has_trace_files(const char *folder, bool of_graph)
 {
-    for (const struct trace_file *file = dv_trace_files; file->format; file++) {
-        const struct file_format *format = file->format;
-        if ((file->count_key || format == &dv_info_file || format == &dv_static_file || format == &dv_import_file) &&
-            is_saved_form_of(name, format->name))
-            return true;
-    }
-    return false;
-}
-
-static bool has_trace_files(const char *folder)
-{
-    struct stat status;
-    if (!path_exists(folder, &status) || !S_ISDIR(status.st_mode))
-        return false;
-    DIR *listing = opendir(folder);
-    if (!listing)
-        fail("%s: %s", folder, strerror(errno));
-    const struct dirent *entry;
-    while ((entry = readdir(listing)) && !tells_of_trace(entry->d_name)) {
-    }
-    closedir(listing);
-    return entry != NULL;
+    struct listed_file *files = list_trace_files(folder);
+    bool found = false;
+    FOR_EACH (file, files)
+        found |= !file->only_names && (file->format == &dv_topo_file) == of_graph;
+    arrfree(files);
+    return found;
 }
 
 static const char *parent_if_dump_folder(const char *path)
@@ -64,9 +46,9 @@ static char *without_last_slashes(const char *path)
 static void add_runs_at(const char *folder, struct run_paths **runs)
 {
     char *path = without_last_slashes(folder), *dump_dir = mem_printf("%s/" DUMP_FOLDER, path);
-    bool is_flat = has_trace_files(path);
+    bool is_flat = has_trace_files(path, false);
     size_t count_before = arrlenu(*runs);
-    if (has_trace_files(dump_dir) || (!is_flat && folder_has(path, &dv_topo_file)))
+    if (has_trace_files(dump_dir, false) || (!is_flat && has_trace_files(path, true)))
         arrput(*runs, ((struct run_paths){path, dump_dir}));
     if (is_flat)
         arrput(*runs, ((struct run_paths){parent_if_dump_folder(path), path}));

@@ -1,5 +1,6 @@
 #include "load/sources.h"
 
+#include "load/files.h"
 #include "load/native/source.h"
 #include "load/pypto/source.h"
 #include "trace/build.h"
@@ -12,12 +13,15 @@ static const struct source *const sources[] = {
 
 struct trace *load_run(struct run_paths run, const depv_check_options *options)
 {
-    const struct source *const *source = sources;
-    while ((*source)->claims && !(*source)->claims(run))
-        source++;
     struct trace *trace = trace_new(options->jobs);
     trace->run_dir = run.run_dir;
     trace->dump_dir = run.dump_dir;
+    look_for_misnamed_files(trace, run.dump_dir);
+    if (strcmp(run.run_dir, run.dump_dir) != 0)
+        look_for_misnamed_files(trace, run.run_dir);
+    const struct source *const *source = sources;
+    while ((*source)->claims && !(*source)->claims(run))
+        source++;
     (*source)->load(trace, options);
     return trace;
 }

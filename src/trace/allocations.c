@@ -117,6 +117,13 @@ static uint64_t *list_steps(const struct trace *trace, const struct share *share
 void assign_allocations(struct trace *trace, struct share *shares)
 {
     size_t row_count = trace->memory.row_count, count = arrlenu(trace->allocations);
+    if (!count) {
+        arrfill(trace->memory_spaces, row_count, 0);
+        arrfill(trace->memory_allocations, row_count, 0xFF);
+        FOR_EACH (share, shares)
+            share->holder = NO_ALLOCATION;
+        return;
+    }
     struct replay replay = {trace, holders_new(trace->allocations), {trace}, 0, index_events(trace)};
     /* So each byte starts out with the first allocation that is going to have it. */
     for (uint32_t place = (uint32_t)count; place-- > 0;) {

@@ -213,10 +213,11 @@ struct batch {
 };
 
 /* The tables whose rows belong to batches. */
-#define TRACE_TABLES(X)                                                                                               \
-    X(cells)                                                                                                          \
-    X(memory)                                                                                                         \
-    X(edges) X(tasks) X(lifetime_events) X(signal_uses) X(exclusions) X(instances) X(launches) X(labels) X(operators) \
+#define TRACE_TABLES(X)                                                                                      \
+    X(cells)                                                                                                 \
+    X(memory)                                                                                                \
+    X(edges)                                                                                                 \
+    X(tasks) X(lifetime_events) X(signal_uses) X(exclusions) X(instances) X(launches) X(labels) X(operators) \
         X(arguments) X(operands)
 
 struct trace {
@@ -277,9 +278,8 @@ struct trace {
     int64_t parallelism; /* how many batches may run at once; 0 if the trace does not say */
 };
 
-/* These two are moving to load/load.h and load/files.h. */
+/* It gives way to load_subject(). */
 struct trace *trace_load(const char *path, unsigned jobs);
-const char *trace_path(const struct trace *trace, const struct file_format *format);
 
 /* The trace that has the batch's slots and names. */
 static inline const struct trace *rank_trace(const struct trace *trace, size_t batch)

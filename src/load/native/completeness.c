@@ -54,6 +54,20 @@ static void report_short_file(struct trace *trace, const struct trace_file *file
                    file->count_key, dv_info_file.name));
 }
 
+/* A file without its last line break is whole if a spreadsheet saved it. But the last edge's seqNo may also have lost
+ * digits, which matters if they could have named another batch. */
+static bool last_edge_may_be_cut(struct native *native)
+{
+    const struct trace *trace = native->loader.trace;
+    if (!native->info.exists || !outcome_of(native, &dv_edge_file)->unterminated || !native->last_edge_seq)
+        return false;
+    bool found = false;
+    FOR_EACH (batch, trace->batches)
+        for (uint32_t start = batch->seq / 10; start; start /= 10)
+            found |= start == native->last_edge_seq;
+    return found;
+}
+
 static void judge_file(struct native *native, size_t place)
 {
     struct trace *trace = native->loader.trace;
@@ -61,7 +75,8 @@ static void judge_file(struct native *native, size_t place)
     const struct csv_outcome *outcome = &native->files[place];
     if ((int64_t)outcome->rows < native->info.counts[place])
         report_short_file(trace, file, outcome->rows, native->info.counts[place]);
-    else if ((outcome->empty || outcome->torn) && is_whole(&native->info) && native->info.counts[place] != 0)
+    else if ((outcome->empty || (file->format == &dv_edge_file && last_edge_may_be_cut(native))) &&
+             is_whole(&native->info) && native->info.counts[place] != 0)
         add_incomplete(trace, mem_printf("%s is empty or was cut short", file->format->name),
                        "check the original file, or delete this one if it has no rows");
     else
@@ -101,9 +116,13 @@ static void judge_dropped_rows(struct native *native)
 void judge_completeness(struct native *native, uint32_t cut_seq)
 {
     struct trace *trace = native->loader.trace;
-    for (size_t i = 0; dv_trace_files[i].format; i++)
+    for (size_t i = 0; dv_trace_files[i].format; i++) {
         if (dv_trace_files[i].count_key)
             judge_file(native, i);
+        /* Only a recorder that never closed its trace leaves such a file, whatever became of trace_info.csv. */
+        if (!native->info.exists && native->files[i].long_padded)
+            native->info.closed = 0;
+    }
     if (native->info.closed != 1)
         judge_unclosed(native, cut_seq);
     else if (native->info.dropped_rows == NOT_STATED)

@@ -22,6 +22,7 @@ struct native {
     struct csv_outcome files[MAX_TRACE_FILES];            /* by place in dv_trace_files */
     _Atomic uint64_t doubts_of_accesses, doubts_of_edges; /* see doubt_bit() */
     bool has_spaces, has_gap_in_order;
+    uint32_t last_edge_seq;
     uint64_t last_inherited; /* the highest id among such allocations */
 
     /* Arrays that are needed only while their files are read. */

@@ -1,5 +1,6 @@
 #include "load/native/order.h"
 
+#include "csv/csv_field.h"
 #include "load/files.h"
 
 enum { NO_SEQ = -1, MAX_SHARED_EDGE_COPIES = 100000000 };
@@ -9,8 +10,16 @@ static void take_edge_row(struct csv_row *row)
     struct part *part = row->part;
     const struct csv_value *values = row->values;
     const char *kind = csv_given(row, EDGE_KIND) ? values[EDGE_KIND].text : dv_edge_words[KIND_DEFAULT];
+    size_t known_kinds = arrlenu(part->edge_kinds);
     struct edge edge = {values[EDGE_FROM_TASK].number, edge_kind_number(&part->edge_kinds, kind),
                         values[EDGE_TO_TASK].number};
+    /* Any word is a kind, and sums of ids are ids, so nothing else tells such a row from an edge. */
+    if (edge.kind >= known_kinds && is_summary_label(kind)) {
+        arrtruncate(part->edge_kinds, known_kinds);
+        csv_reject(row, EDGE_KIND, "'%.40s' starts a row that sums up the table, and is no edge; delete that row",
+                   kind);
+        return;
+    }
     if (values[EDGE_SEQ].number == NO_SEQ) {
         arrput(part->shared_edges, edge);
         return;
@@ -50,6 +59,8 @@ void read_edges(struct native *native)
         [EDGE_SEQ] = {COLUMN_INTEGER, .optional = true, .max = UINT32_MAX, .fallback = NO_SEQ},
     };
     *outcome_of(native, &dv_edge_file) = read_large_file(&native->loader, &dv_edge_file, columns, take_edge_row);
+    const struct table_run *runs = native->loader.trace->edges.runs;
+    native->last_edge_seq = arrlenu(runs) ? arrlast(runs).seq : 0;
 }
 
 static uint64_t producer_of(const void *edge, const void *context)

@@ -57,6 +57,7 @@ static void load(struct trace *trace, const depv_check_options *options)
     native->loader = (struct loader){trace, is_whole(&native->info) ? TORN_NOTHING : TORN_LAST_LINES};
     /* A write that failed late can leave damage anywhere, and nothing is certain in such a trace anyway. */
     native->loader.skips_bad_rows = native->info.dropped_rows > 0;
+    native->loader.has_full_rows = native->info.exists;
     trace->loader = &native->loader;
     trace->load_names = read_name_files;
     read_rows(native);
