@@ -73,13 +73,6 @@ struct trace *load_subject(const struct subject *subject, const depv_check_optio
     return subject->job ? load_job(subject->job, subject->runs, options) : load_run(subject->runs[0], options);
 }
 
-struct trace *trace_load(const char *path, unsigned jobs)
-{
-    size_t others;
-    struct subject subject = only_subject(path, &others);
-    return load_subject(&subject, &(depv_check_options){.jobs = jobs});
-}
-
 const char **subject_files(const struct subject *subject)
 {
     const char **paths = NULL;

@@ -174,16 +174,3 @@ struct found_run *search_runs(const char *const *paths, size_t count)
     }
     return search.found;
 }
-
-const char **find_runs(const char *path)
-{
-    struct search search = {0};
-    search_path(&search, path);
-    const char **names = NULL;
-    FOR_EACH (run, search.found) {
-        if (run->problem)
-            fail("%s", run->problem);
-        arrput(names, run->paths.run_dir);
-    }
-    return names;
-}

@@ -16,7 +16,4 @@ struct found_run {
  * keeps its first spelling. A path without any run is listed with that problem. */
 struct found_run *search_runs(const char *const *paths, size_t count);
 
-/* The same for one path, as names: empty if it has no run, and failing on any other problem. */
-const char **find_runs(const char *path);
-
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "format/op_format.h"
+#include "trace/vocabulary.h"
 
 #include <stdlib.h>
 
@@ -90,6 +91,8 @@ void trace_load_names(struct trace *trace)
     SETTLE_NAMES(trace->sync_names);
     SETTLE_NAMES(trace->ranges);
     SETTLE_NAMES(trace->streams);
+    if (trace->vocabulary && trace->vocabulary->load)
+        trace->vocabulary->load(trace);
 }
 
 struct task_rows {

@@ -14,11 +14,7 @@ const struct vocabulary *vocabulary_of(const struct trace *trace)
 
 void prepare_naming(struct trace *trace)
 {
-    if (trace->has_names)
-        return;
     trace_load_names(trace);
-    if (vocabulary_of(trace)->load)
-        trace->vocabulary->load(trace);
 }
 
 struct identity identify(const struct trace *trace, struct party party)

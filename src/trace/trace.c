@@ -62,7 +62,8 @@ bool must_meet(const struct trace *trace, const struct access *part, const struc
 {
     if (!part->unknown)
         return true;
-    if (other->unknown || !region_covers(access_region(trace, other), access_region(trace, part)))
+    int64_t steps = MAX_COMPARED_RUNS;
+    if (other->unknown || !region_covers_runs(access_region(trace, other), access_region(trace, part), &steps))
         return false;
     return !part->is_cell ||
            (!shares_row(trace, part, -1) && (!shares_row(trace, part, 1) || covers_later_runs(trace, part, other)));

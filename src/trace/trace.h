@@ -213,12 +213,13 @@ struct batch {
 };
 
 /* The tables whose rows belong to batches. */
-#define TRACE_TABLES(X)                                                                                      \
-    X(cells)                                                                                                 \
-    X(memory)                                                                                                \
-    X(edges)                                                                                                 \
-    X(tasks) X(lifetime_events) X(signal_uses) X(exclusions) X(instances) X(launches) X(labels) X(operators) \
-        X(arguments) X(operands)
+#define TRACE_TABLES(X)                                                                                          \
+    X(cells)                                                                                                     \
+    X(memory)                                                                                                    \
+    X(edges)                                                                                                     \
+    X(tasks)                                                                                                     \
+    X(lifetime_events) X(signal_uses) X(exclusions) X(instances) X(launches) X(labels) X(operators) X(arguments) \
+        X(operands)
 
 struct trace {
     const char *run_dir, *dump_dir;
@@ -277,9 +278,6 @@ struct trace {
     bool may_hide_parallel_batches;
     int64_t parallelism; /* how many batches may run at once; 0 if the trace does not say */
 };
-
-/* It gives way to load_subject(). */
-struct trace *trace_load(const char *path, unsigned jobs);
 
 /* The trace that has the batch's slots and names. */
 static inline const struct trace *rank_trace(const struct trace *trace, size_t batch)

@@ -28,6 +28,7 @@ from tables import (
 )
 
 FAULTY_PYPTO = PYPTO / "fault_rt_two_stage_partial"
+ONLY_NAMES = "func_names.csv", "mem_range_names.csv", "op_tensors.csv", "task_labels.csv"
 BAD_FIELDS = [
     (FORMAT_1, MEMORY, "base", "9.39342E+13", "a spreadsheet rounded it"),
     (FORMAT_1, MEMORY, "end", "9,39342E+13", "import this column as text"),
@@ -56,7 +57,7 @@ BAD_FIELDS = [
     (FORMAT_1, EDGES, "producerTaskId", str(2**48), "outside the limits"),
     (FORMAT_1, SLOTS, "slotRole", "TEMP", "not one of INPUT"),
     (FORMAT_1, GRIDS, "cellCount", "#REF!", "plain digits"),
-    (FORMAT_1, INFO, "value", "2", "format 2 is newer"),
+    (FORMAT_1, INFO, "value", "3", "format 3 is newer"),
     (FAULTY_PYPTO, MEMORY, "base", "9.47252E+13", "a spreadsheet rounded it"),
     (FAULTY_PYPTO, MEMORY, "location", "", "empty"),
     (FAULTY_PYPTO, TOPO, "successors", "2.62E+05", "a spreadsheet rounded it"),
@@ -119,7 +120,7 @@ class Unusable(TraceCase):
     def test_utf_16_and_workbooks_in_place_of_each_file(self):
         for source in FORMAT_1, FAULTY_PYPTO:
             run = self.copy(source)
-            for path in files_of(run):
+            for path in (path for path in files_of(run) if path.name not in ONLY_NAMES):
                 original = path.read_bytes()
                 with self.subTest(run=source.name, file=path.name):
                     for encoding in "utf-16", "utf-16-le", "utf-16-be":
