@@ -178,7 +178,7 @@ static void settle_findings(struct driver *driver, struct finding *hazards, stru
 {
     struct outcome *outcome = &driver->outcome;
     struct trace *trace = outcome->trace;
-    prepare_naming(trace);
+    trace_load_names(trace);
     struct finding *suppressed = weigh_findings(driver, outcome->findings);
     warn_of_unchecked_tasks(outcome, suppressed);
     outcome->coverage.suppressed = count_suppressed(trace, suppressed);

@@ -15,7 +15,7 @@ struct groups {
     size_t unlisted; /* groups of which no finding is left */
 };
 
-/* Needs prepare_naming. */
+/* Needs trace_load_names. */
 struct groups group_findings(const struct trace *trace, const struct finding *findings);
 /* Drops findings if they are a flood. */
 void thin_flood(const struct trace *trace, struct finding *findings, struct groups *groups);

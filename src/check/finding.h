@@ -83,7 +83,7 @@ struct finding finding_of_flaw(const struct flaw *flaw);
 /* Adds the finding's cells to `cells`. */
 void add_finding_cells(const struct finding *finding, struct cell_run **cells);
 
-/* The rest needs prepare_naming. */
+/* The rest needs trace_load_names. */
 
 /* Who and what a finding is about. */
 struct topic {

@@ -4,7 +4,7 @@
 
 #include "check/finding.h"
 
-/* Needs prepare_naming. */
+/* Needs trace_load_names. */
 void merge_findings(const struct trace *trace, struct finding *findings);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "base/text.h"
+#include "load/declarations.h"
 #include "load/native/source.h"
 #include "load/sources.h"
 #include "trace/build.h"
@@ -145,6 +146,12 @@ static void spread_doubt(struct trace *job, uint8_t doubt)
 
 struct trace *load_job(const char *name, const struct run_paths *runs, const depv_check_options *options)
 {
+    struct declarations declarations = read_declarations(options);
+    if (declarations.lanes)
+        fail(
+            "job %s: --parallel-batches cannot name batches here, since each rank numbers its own; record batches that "
+            "may overlap as one",
+            name);
     uint32_t size = 0;
     struct member *members = list_members(name, runs, &size);
     struct trace *job = trace_new(options->jobs);
@@ -163,6 +170,7 @@ struct trace *load_job(const char *name, const struct run_paths *runs, const dep
         doubt = add_source_doubt(job, "the trace of another rank is incomplete", "run the job to its end");
     if (doubt)
         spread_doubt(job, doubt);
+    declare_atomics(job, &declarations, NULL);
     report_if_empty(job);
     return job;
 }

@@ -21,8 +21,13 @@ static void take_slot_row(struct csv_row *row)
 {
     struct slot *slot = slot_in(row, SLOT_RUNTIME);
     int role = (int)row->values[SLOT_ROLE].number;
-    slot->is_inherited |= role == ROLE_INHERITED;
-    role = role == ROLE_INHERITED ? ROLE_INTERNAL : role;
+    if (role == ROLE_INHERITED) {
+        struct trace *trace = ((struct loader *)row->context)->trace;
+        trace->doubts.inherited_slot = add_source_doubt(trace, "the process that forked this one wrote to the slot",
+                                                        "name the slot again in the child, as INOUT");
+        slot->is_inherited = true;
+        role = ROLE_INTERNAL;
+    }
     if (role != NO_ROLE && slot->role != NO_ROLE)
         slot->has_two_roles |= (role == ROLE_INTERNAL) != (slot->role == ROLE_INTERNAL);
     /* If any tensor in the slot brings data, the slot does. */

@@ -43,6 +43,7 @@ static void join_doubts(struct trace *job, const struct trace *rank, struct offs
             add_source_doubt(job, doubt->reason, doubt->remedy);
     add_reason(job, &job->doubts.uncertain_access, offsets->doubts[rank->doubts.uncertain_access]);
     add_reason(job, &job->doubts.uncertain_edge, offsets->doubts[rank->doubts.uncertain_edge]);
+    add_reason(job, &job->doubts.inherited_slot, offsets->doubts[rank->doubts.inherited_slot]);
     job->writes_are_missing |= rank->writes_are_missing;
     job->is_unclosed |= rank->is_unclosed;
     job->lacks_order |= rank->lacks_order;

@@ -12,11 +12,6 @@ const struct vocabulary *vocabulary_of(const struct trace *trace)
     return trace->vocabulary ? trace->vocabulary : &none;
 }
 
-void prepare_naming(struct trace *trace)
-{
-    trace_load_names(trace);
-}
-
 struct identity identify(const struct trace *trace, struct party party)
 {
     if (party.task == NO_TASK)

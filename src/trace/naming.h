@@ -1,13 +1,12 @@
 /* What to call a task, a stream or a buffer: in the source's vocabulary if it has one, else from the trace's names.
- * All of it may be called on any thread, once prepare_naming has been. */
+ * All of it may be called on any thread, once trace_load_names has been. */
 #ifndef DEPVERIFY_TRACE_NAMING_H
 #define DEPVERIFY_TRACE_NAMING_H
 
 #include "base/text.h"
+#include "trace/names.h"
 #include "trace/vocabulary.h"
 
-/* A second call does nothing. */
-void prepare_naming(struct trace *trace);
 /* One with no callbacks if the trace has none. */
 const struct vocabulary *vocabulary_of(const struct trace *trace);
 

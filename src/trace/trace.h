@@ -10,7 +10,7 @@
 
 #define NO_TASK INT64_MIN
 #define NO_BATCH UINT32_MAX
-enum { NO_WRAP = -1, NO_ROLE = -1, CELL_BITS = 32 };
+enum { NO_ROLE = -1, CELL_BITS = 32 };
 
 /* Why a finding is only a warning. */
 enum doubt {
@@ -18,13 +18,8 @@ enum doubt {
     DOUBT_NOT_CLOSED,
     DOUBT_DROPPED_ROWS,
     DOUBT_MISSING_WRITES,
-    DOUBT_MIXED_LAUNCHES,
     DOUBT_SHARED_EDGES,
     DOUBT_DUPLICATE_LAUNCH,
-    DOUBT_SIGNALS,
-    DOUBT_WRAP,
-    DOUBT_MAYBE_ATOMIC,
-    DOUBT_CELLS_ONLY,
     DOUBT_UNKNOWN_REGION,
     DOUBT_TOO_MANY_RUNS,
     DOUBT_COSTLY_ORDER,
@@ -143,10 +138,6 @@ struct lifetime_event {
 
 struct task {
     uint64_t id;
-    int64_t wrap; /* tasks of a batch that share one never conflict */
-    uint8_t core;
-    bool has_memory_rows, writes_fresh_slots, writes_other_slots;
-    int32_t fresh_slot;
 };
 
 #define NO_STREAM_NO UINT32_MAX
@@ -183,12 +174,6 @@ struct slot {
     UT_hash_handle hh;
 };
 
-/* Memory that holds no data until the trace writes it. */
-struct fresh_allocation {
-    uint64_t base, end;
-    int32_t slot;
-};
-
 /* A finding that comes with its text: one that the loader makes, or one that is not about two accesses. */
 struct remark {
     depv_rule rule;
@@ -213,13 +198,13 @@ struct batch {
 };
 
 /* The tables whose rows belong to batches. */
-#define TRACE_TABLES(X)                                                                                          \
-    X(cells)                                                                                                     \
-    X(memory)                                                                                                    \
-    X(edges)                                                                                                     \
-    X(tasks)                                                                                                     \
-    X(lifetime_events) X(signal_uses) X(exclusions) X(instances) X(launches) X(labels) X(operators) X(arguments) \
-        X(operands)
+#define TRACE_TABLES(X) \
+    X(cells)            \
+    X(memory)           \
+    X(edges)            \
+    X(tasks)            \
+    X(lifetime_events)  \
+    X(signal_uses) X(exclusions) X(instances) X(launches) X(labels) X(operators) X(arguments) X(operands)
 
 struct trace {
     const char *run_dir, *dump_dir;
@@ -240,14 +225,13 @@ struct trace {
     struct sync_object *sync_objects;
     struct source_doubt *source_doubts;
     struct {
-        uint8_t maybe_atomic, uncertain_access, uncertain_edge, shared_work;
+        uint8_t maybe_atomic, uncertain_access, uncertain_edge, shared_work, inherited_slot;
     } doubts; /* the source's reason for each notion that it uses */
     struct table edges;
     struct edge *shared_edges; /* without a seqNo, so part of every batch */
     const char **edge_kinds;
     struct table tasks; /* sorted; only if `lists_tasks` */
     struct slot *slots;
-    struct fresh_allocation *fresh_allocations; /* sorted */
     struct remark *remarks;
     struct flaw *flaws;
     const struct vocabulary *vocabulary; /* may be NULL */
@@ -275,8 +259,6 @@ struct trace {
     bool cells_only_name_data;  /* cell rows say which slot memory belongs to, but decide no hazard */
     bool cells_are_by_instance; /* cell rows are all there is, and are right only for whole function instances */
     bool writes_are_missing;
-    bool may_hide_parallel_batches;
-    int64_t parallelism; /* how many batches may run at once; 0 if the trace does not say */
 };
 
 /* The trace that has the batch's slots and names. */

@@ -111,7 +111,7 @@ class Rows(RecordedCase):
                 result = self.check(run)
                 self.assertEqual(result.returncode, verdict, damage)
             self.assertIn(f"some names are missing: {path_of(run, LABELS)}:", result.stdout + result.stderr)
-            self.assertEqual("'reader'" in result.stdout, b"reader" in damage)
+            self.assertEqual("reader" in result.stdout, b"reader" in damage)
 
     def test_the_later_name_holds_however_the_rows_are_sorted(self):
         race = ("range", 0, 1, WRITE, 0, 8), ("range", 0, 2, READ, 0, 8)

@@ -134,6 +134,9 @@ class Jobs(RecordedCase):
         ranges = self.record(job(f"share x 0 8; {CLEAN}", f"share x 0 16; {CLEAN}"))
         self.assert_refused(self.check(ranges), "has 8 bytes in rank 0", "but 16 in rank 1")
 
+    def test_lanes_cannot_be_declared_for_a_job(self):
+        self.assert_refused(self.check(self.record(job(CLEAN, CLEAN)), "--parallel-batches", "0-1:2"), "each rank")
+
     def test_sorted_rows_keep_the_turns_of_a_flag(self):
         program = """task a on s; W a addr 0 8; set a f; task b on t; take b f; R b addr 0 8; set b g
                      task c on s; take c g; W c addr 0 8; set c f; task d on t; take d f; R d addr 0 8"""

@@ -32,7 +32,7 @@ def includes():
     for path in SRC.rglob("*"):
         if path.suffix in {".c", ".cc", ".cpp", ".h"}:
             for name in re.findall(r'^#include "(.+\.h)"', path.read_text(), re.M):
-                yield path, next(place for place in (path.parent / name, SRC / name) if place.exists())
+                yield from ((path, place) for place in (path.parent / name, SRC / name) if place.exists())
 
 
 def objects():

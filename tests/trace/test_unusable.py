@@ -157,7 +157,7 @@ class Unusable(TraceCase):
         path = self.scratch / "accepted.csv"
         self.assert_refused(self.check(FORMAT_1, "--suppress", path), "accepted.csv: no such file")
         for row, message in (
-            ("race,,,", "rule: 'race' is not one of"),
+            ("race,,,", "rule: 'race' is no rule"),
             (",x,,", "slot: 'x'"),
             ("*,*,,*", "rule: the row"),
         ):
@@ -168,7 +168,7 @@ class Unusable(TraceCase):
 
     def test_destroyed_values_that_are_not_used_do_no_harm(self):
         run = self.copy(FAULTY_PYPTO)
-        unused = {TOPO: ["rootHash", "leafHash"], STATIC: ["rootHash"], GRIDS: ["rootHash"], MEMORY: ["rawMagic"]}
+        unused = {TOPO: ["rootHash", "leafHash"], STATIC: ["rootHash"], GRIDS: ["rootHash"]}
         for name, columns in {**unused, "mem_workspace_range.csv": ["wsBegin", "wsEnd"]}.items():
             map_columns(path_of(run, name), columns, lambda _: "1.82956E+19")
         self.assert_same(self.check(run), self.check(FAULTY_PYPTO))

@@ -159,7 +159,7 @@ static int explain(int argc, char **argv)
     size_t others;
     struct subject subject = only_subject(argv[optind], &others);
     explainer.trace = load_subject(&subject, &explainer.options);
-    prepare_naming(explainer.trace);
+    trace_load_names(explainer.trace);
     if (argc - optind == 3)
         explain_tasks(&explainer, question.pick, argv + optind + 1);
     else

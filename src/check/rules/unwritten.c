@@ -74,7 +74,7 @@ static void report_read(void *context, const struct keyed *step, const struct ba
     else if (read->uncertain && !(read->is_cell && trace->cells_are_by_instance))
         finding.doubt = trace->doubts.uncertain_access;
     else if (read->is_cell && trace_slot(rank_trace(trace, finding.batch), finding.slot)->is_inherited)
-        finding.doubt = DOUBT_MISSING_WRITES;
+        finding.doubt = trace->doubts.inherited_slot;
     list_bare_parts(&finding, parts, is_all_bare);
     arrput(worker->found.findings, finding);
 }
