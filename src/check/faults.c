@@ -127,7 +127,7 @@ struct groups group_findings(const struct trace *trace, const struct finding *fi
     struct grouping grouping = {trace};
     for (size_t i = 0; i < arrlenu(findings); i++) {
         uint32_t group = groups.of_finding[i] = group_of(&grouping, &findings[i]);
-        if (group == arrlenu(groups.sizes))
+        if (group >= arrlenu(groups.sizes))
             add_group(&groups, i, 0, 0);
         groups.sizes[group]++;
         if (trace->job && findings[i].batch != NO_BATCH) {

@@ -34,16 +34,18 @@ static inline bool may_have_cells(const struct finding *finding)
 
 static inline int64_t first_task(const struct finding *finding)
 {
-    if (finding->second_access)
-        return finding->first_access ? (int64_t)finding->first_access->task : NO_TASK;
-    return finding->flaw->first == NO_FLAW_TASK ? NO_TASK : finding->flaw->first;
+    const struct flaw *flaw = finding_flaw(finding);
+    if (flaw && flaw->first != NO_FLAW_TASK)
+        return flaw->first;
+    return finding->first_access ? (int64_t)finding->first_access->task : NO_TASK;
 }
 
 static inline int64_t second_task(const struct finding *finding)
 {
-    if (finding->second_access)
-        return (int64_t)finding->second_access->task;
-    return finding->flaw->second == NO_FLAW_TASK ? NO_TASK : finding->flaw->second;
+    const struct flaw *flaw = finding_flaw(finding);
+    if (flaw && flaw->second != NO_FLAW_TASK)
+        return flaw->second;
+    return finding->second_access ? (int64_t)finding->second_access->task : NO_TASK;
 }
 
 static inline depv_level finding_level(const struct finding *finding)

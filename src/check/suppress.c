@@ -324,11 +324,11 @@ void note_unused_suppressions(const struct suppressions *suppressions, const cha
     for (size_t i = 0; suppressions && i < arrlenu(suppressions->rows); i++) {
         const struct suppression *row = &suppressions->rows[i];
         if (!suppressions->was_used[i] && unused++ < MOST_NOTES)
-            arrput(*notes,
-                   mem_printf("%s:%u: %s", row->path, row->line,
-                              row->rules == 1U << DEPV_RULE_INCOMPLETE_TRACE ? "incomplete_trace cannot be suppressed"
-                                                                             : "this suppression matches nothing"));
+            arrput(*notes, mem_printf("%s:%u: %s", row->path, row->line,
+                                      row->rules == 1U << DEPV_RULE_INCOMPLETE_TRACE
+                                          ? "incomplete_trace cannot be suppressed"
+                                          : "this suppression matches nothing in this run"));
     }
     if (unused > MOST_NOTES)
-        arrput(*notes, mem_printf("%zu more suppressions match nothing", unused - MOST_NOTES));
+        arrput(*notes, mem_printf("%zu more suppressions match nothing in this run", unused - MOST_NOTES));
 }

@@ -19,8 +19,12 @@ void restore_bytes(char *text)
     for (; *text; text++) {
         bool is_escape = text[0] == '\\' && text[1] == 'x' && isxdigit((unsigned char)text[2]) && text[2] >= '8' &&
                          isxdigit((unsigned char)text[3]);
-        *kept++ = is_escape ? (char)strtol((char[]){text[2], text[3], '\0'}, NULL, 16) : *text;
-        text += is_escape ? strlen("xNN") : 0;
+        *kept = *text;
+        if (is_escape) {
+            *kept = (char)strtol((char[]){text[2], text[3], '\0'}, NULL, 16);
+            text += strlen("xNN");
+        }
+        kept++;
     }
     *kept = '\0';
 }
