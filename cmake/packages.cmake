@@ -15,8 +15,8 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
-# For static linking.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libcsv-dev, libjansson-dev, libyajl-dev")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, graphviz")
+# clang tells which arguments an OpenCL kernel reads and writes. The others are for static linking.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang, libcsv-dev, libdw-dev, libjansson-dev, libyajl-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, graphviz, oclgrind")
 
 include(CPack)

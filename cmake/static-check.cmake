@@ -21,4 +21,11 @@ target_include_directories(depverify_check_static INTERFACE
 target_link_libraries(depverify_check_static PRIVATE
                       $<BUILD_INTERFACE:${CSV_LIBRARY}> $<INSTALL_INTERFACE:csv>
                       $<BUILD_INTERFACE:${YAJL_LIBRARY}> $<INSTALL_INTERFACE:yajl> Threads::Threads)
+if(DEPVERIFY_DW_LIBRARY)
+  target_link_libraries(depverify_check_static PRIVATE
+                        $<BUILD_INTERFACE:${DEPVERIFY_DW_LIBRARY}> $<INSTALL_INTERFACE:dw>)
+  # For the .pc file. As a Requires.private, it would make everyone who links the shared library install libdw's headers.
+  execute_process(COMMAND pkg-config --static --libs-only-l libdw
+                  OUTPUT_VARIABLE static_dw_libraries OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+endif()
 install(TARGETS depverify_check_static EXPORT depverify-targets)

@@ -5,7 +5,7 @@ import re
 import shutil
 import unittest
 
-from harness import BUILD, FAIL, FIXTURES, SOURCE, Case
+from harness import BUILD, FAIL, SOURCE, Case
 from prefix import Prefix, output_of
 
 (DEB,) = BUILD.glob("depverify*.deb")
@@ -19,6 +19,7 @@ LAYOUT = """
     bin/depverify bin/depverify-demo bin/depverify-demo-ops include/depverify/depverify.h lib/libdepverify.so
     lib/libdepverify.a lib/pkgconfig/depverify.pc lib/cmake/depverify/depverify-config.cmake share/man/man1/depverify.1
     share/man/man1/depverify-check.1 share/bash-completion/completions/depverify share/doc/depverify/copyright
+    lib/depverify/libdepverify-opencl.so lib/depverify/libdepverify-oclgrind.so lib/depverify/depverify-opencl-infer
 """.split()
 
 
@@ -81,6 +82,13 @@ class Tarball(Consumer):
             output_of("clang", "-static", source, "-o", f"{program}_static", *self.prefix.flags("--static", module))
         self.assert_programs_work(environment=self.prefix.environment)
 
+    def test_it_checks_an_opencl_program_in_both_modes(self):
+        program = shutil.copy(BUILD / "depverify-demo-opencl", self.programs)
+        for mode in "--opencl", "--opencl=exact":
+            command = [self.prefix.root / "bin" / "depverify", "run", mode, "--", program]
+            self.assertIn("PASS", output_of(*command, cwd=self.programs))
+            self.assertIn("wait list", output_of(*command, "--drop-wait", cwd=self.programs, status=FAIL))
+
     def test_the_libraries_have_sonames_and_keep_their_internals(self):
         for module in MODULES.values():
             library = self.prefix.libraries / f"lib{module}"
@@ -103,15 +111,11 @@ class Deb(Tarball):
         self.assertIn("depverify", output_of("apt-get", "install", "--simulate", DEB))
 
     def test_depends_has_the_package_of_every_library_that_is_loaded(self):
-        export = ["export", FIXTURES / "pypto" / "two_stage", "--xlsx", self.scratch / "run.xlsx"]
-        logging = {"LD_DEBUG": "files", "LD_DEBUG_OUTPUT": str(self.scratch / "loaded")}
-        output_of(self.prefix.root / "bin" / "depverify", *export, env=logging)
-        log = next(self.scratch.glob("loaded.*")).read_text()
-        loaded = set(re.findall(r"file=(\S+) .* by \S*/depverify ", log))
+        files = [*self.prefix.libraries.rglob("*.so"), *self.prefix.root.glob("bin/*")]
+        loaded = {name for file in files for name in needed_by(file) if "depverify" not in name}
         self.assertRegex(" ".join(loaded), "libxlsxwriter")
-        for library in self.prefix.libraries.glob("*.so"):
-            loaded.update(name for name in needed_by(library) if "depverify" not in name)
         depends = {item.split()[0] for item in output_of("dpkg-deb", "--field", DEB, "Depends").split(",")}
+        self.assertNotRegex(" ".join(depends), "oclgrind|llvm|mpi")
         for name in loaded:
             owners = re.findall(r"^[^:]+", output_of("dpkg-query", "--search", f"*/{name}"), re.M)
             self.assertTrue(depends.intersection(owners), f"{name} is in none of {depends}")
@@ -136,7 +140,7 @@ class Embedded(Consumer):
         self.assertIn("CMAKE_BUILD_TYPE:STRING=\n", cache)
         headers = [path.read_text() for path in build.rglob("*.o.d")]
         self.assertIn("/csv.h", "".join(headers))
-        self.assertEqual(re.findall(r"(?i)jansson|xlsxwriter|stb_ds|cunit|python3", "".join([cache, *headers])), [])
+        self.assertEqual(re.findall(r"(?i)jansson|yajl|xlsxwriter|stb_ds|cunit|python3", "".join([cache, *headers])), [])
 
     def test_it_can_ask_for_the_rest_and_clang_has_no_warning(self):
         self.fetch_and_build("-DDEPVERIFY_BUILD_CHECKER=ON", "-DCMAKE_C_COMPILER=clang", "-DCMAKE_BUILD_TYPE=Release")
