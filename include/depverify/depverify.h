@@ -230,8 +230,8 @@ DEPV_API void depv_name_function(int32_t func_key, const char *name);
 DEPV_API void depv_label_task(depv_task task, const char *label, const char *source_file, uint32_t source_line);
 #define DEPV_LABEL_TASK(task, label) depv_label_task(task, label, __FILE__, __LINE__)
 
-/* One of the calls that led to the task, innermost at depth 0: an ELF file, and an address as addr2line takes it. */
-DEPV_API void depv_locate_task(depv_task task, uint32_t depth, const char *module, uint64_t offset);
+/* For a func_key that stands for a call site: one frame, innermost at depth 0, as an ELF file and an address in it. */
+DEPV_API void depv_locate_function(int32_t func_key, uint32_t depth, const char *module, uint64_t offset);
 
 /* Names the task's accesses of this kind within [begin, end), as in "argument 2 (out)". */
 DEPV_API void depv_name_operand(depv_task task, depv_access access, uint64_t begin, uint64_t end, const char *name);
@@ -458,7 +458,7 @@ DEPV_GUARD(depv_record_uncertain_edge, (depv_task p, depv_task c, const depv_dou
 DEPV_GUARD(depv_record_uncertain_range, (depv_task t, depv_access a, uint64_t b, uint64_t e, const depv_doubt *d),
            (t, a, b, e, d))
 DEPV_GUARD(depv_promise_order_first, (void), ())
-DEPV_GUARD(depv_locate_task, (depv_task t, uint32_t d, const char *m, uint64_t o), (t, d, m, o))
+DEPV_GUARD(depv_locate_function, (int32_t k, uint32_t d, const char *m, uint64_t o), (k, d, m, o))
 DEPV_GUARD(depv_name_operand, (depv_task t, depv_access a, uint64_t b, uint64_t e, const char *n), (t, a, b, e, n))
 DEPV_GUARD(depv_name_stream, (uint64_t s, const char *n), (s, n))
 DEPV_GUARD(depv_name_signal, (uint64_t i, const char *n), (i, n))
@@ -518,7 +518,7 @@ DEPV_GUARD(depv_set_device, (int32_t d), (d))
 #define depv_record_uncertain_edge(...) depv_record_uncertain_edge_inline(__VA_ARGS__)
 #define depv_record_uncertain_range(...) depv_record_uncertain_range_inline(__VA_ARGS__)
 #define depv_promise_order_first(...) depv_promise_order_first_inline(__VA_ARGS__)
-#define depv_locate_task(...) depv_locate_task_inline(__VA_ARGS__)
+#define depv_locate_function(...) depv_locate_function_inline(__VA_ARGS__)
 #define depv_name_operand(...) depv_name_operand_inline(__VA_ARGS__)
 #define depv_name_stream(...) depv_name_stream_inline(__VA_ARGS__)
 #define depv_name_signal(...) depv_name_signal_inline(__VA_ARGS__)

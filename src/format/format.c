@@ -23,7 +23,7 @@ DEFINE_FILE(dv_gap_file, "trace_gaps.csv", GAP_COLUMNS);
 DEFINE_FILE(dv_doubt_file, "trace_doubts.csv", REASON_COLUMNS);
 DEFINE_FILE(dv_uncertain_edge_file, "uncertain_edges.csv", UNCERTAIN_COLUMNS);
 DEFINE_FILE(dv_operand_file, "task_operands.csv", OPERAND_COLUMNS);
-DEFINE_FILE(dv_frame_file, "task_frames.csv", FRAME_COLUMNS);
+DEFINE_FILE(dv_frame_file, "func_frames.csv", FRAME_COLUMNS);
 DEFINE_FILE(dv_job_file, "job_rank.csv", JOB_COLUMNS);
 DEFINE_FILE(dv_shared_range_file, "job_shared_ranges.csv", SHARED_RANGE_COLUMNS);
 DEFINE_FILE(dv_shared_sync_file, "job_shared_signals.csv", SHARED_SYNC_COLUMNS);

@@ -160,10 +160,9 @@ DECLARE_FILE(dv_uncertain_edge_file, UNCERTAIN_COLUMNS);
     X(OPERAND_END, "end") X(OPERAND_NAME, "name")
 DECLARE_FILE(dv_operand_file, OPERAND_COLUMNS);
 
-/* The calls that led to a task, innermost at depth 0. */
+/* The stack of a call site that a function key stands for, innermost at depth 0. */
 #define FRAME_COLUMNS(X) \
-    X(FRAME_SEQ, "seqNo") X(FRAME_TASK, "taskId") X(FRAME_DEPTH, "depth") X(FRAME_MODULE, "module") \
-    X(FRAME_OFFSET, "offset")
+    X(FRAME_KEY, "funcKey") X(FRAME_DEPTH, "depth") X(FRAME_MODULE, "module") X(FRAME_OFFSET, "offset")
 DECLARE_FILE(dv_frame_file, FRAME_COLUMNS);
 
 /* One row, unless the trace contradicts itself. */

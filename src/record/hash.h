@@ -10,6 +10,7 @@ enum key_kind {
     KEY_SLOT,
     KEY_GRID,
     KEY_FUNCTION,
+    KEY_FRAME, /* the id is func_key << 32 | depth */
     KEY_SIGNAL,
     KEY_RANGE,
     KEY_ADDRESS,

@@ -58,6 +58,21 @@ void depv_name_function(int32_t func_key, const char *name)
     keep(&(struct name){{KEY_FUNCTION, (uint64_t)func_key}, write_numbered_name, name});
 }
 
+static void write_frame(struct run *run, const struct name *name)
+{
+    struct row row;
+    dv_row_begin(&row, &dv_frame_file);
+    ROW_INTS(&row, (int32_t)(name->key.id >> 32), (uint32_t)name->key.id);
+    dv_row_text(&row, name->text);
+    dv_row_hex(&row, *(const uint64_t *)name->facts);
+    dv_run_append(run, &row);
+}
+
+void depv_locate_function(int32_t func_key, uint32_t depth, const char *module, uint64_t offset)
+{
+    keep(&(struct name){{KEY_FRAME, (uint64_t)func_key << 32 | depth}, write_frame, module, &offset, sizeof offset});
+}
+
 void depv_name_signal(uint64_t id, const char *name)
 {
     struct run *run = dv_lock();

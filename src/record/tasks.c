@@ -1,4 +1,4 @@
-/* Fresh ids for tasks, and what a report can say of one: its label, its calls and its operands. */
+/* Fresh ids for tasks, and what a report can say of one: its label and its operands. */
 #include "record/writer.h"
 
 #include <stdatomic.h>
@@ -35,18 +35,6 @@ void depv_label_task(depv_task task, const char *label, const char *source_file,
     dv_row_uint(&row, ++run->last_ordinal);
     dv_append(run, &row);
     dv_unlock();
-}
-
-void depv_locate_task(depv_task task, uint32_t depth, const char *module, uint64_t offset)
-{
-    if (!ACCEPT(dv_task_fault(task)))
-        return;
-    struct row row;
-    begin_row(&row, &dv_frame_file, task);
-    dv_row_uint(&row, depth);
-    dv_row_text(&row, module);
-    dv_row_hex(&row, offset);
-    dv_write(&row);
 }
 
 void depv_name_operand(depv_task task, depv_access access, uint64_t begin, uint64_t end, const char *name)

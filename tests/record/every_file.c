@@ -41,7 +41,7 @@ static void compute(void)
 {
     depv_task allocate = start("allocate", NULL, 0);
     uint64_t scratch = depv_allocate(allocate, SCRATCH, SCRATCH + BYTES, "scratch", 0);
-    depv_locate_task(allocate, 0, "/usr/bin/trainer", 0x1234);
+    depv_locate_function(allocate.func_key, 0, "/usr/bin/trainer", 0x1234);
 
     const depv_grid grid = {2, {64, 64}, {16, 16}};
     depv_name_slot(SCORES, "scores", DEPV_ROLE_INTERNAL);

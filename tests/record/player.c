@@ -161,10 +161,6 @@ static bool play_on_task(const char *command, depv_task who)
         depv_rendezvous(who, n[0], (uint32_t)n[1]);
     } else if (!strcmp(command, "uncertain_edge")) {
         depv_record_uncertain_edge(who, task(), &doubt);
-    } else if (!strcmp(command, "locate_task")) {
-        read_numbers(n, 1);
-        const char *module = hex_text();
-        depv_locate_task(who, (uint32_t)n[0], module, number());
     } else {
         return play_access(command, who, (depv_access)number());
     }

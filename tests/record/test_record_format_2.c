@@ -123,6 +123,22 @@ static void a_stream_keeps_its_name_until_it_is_retired(void)
     ASSERT_IN_CHILD(name_streams);
 }
 
+static void locate_a_function(void)
+{
+    open_new_run();
+    for (int i = 0; i < 2; i++)
+        depv_locate_function(-2, 1, "/bin/a", 0x10);
+    ASSERT_ROWS("func_frames.csv", "-2,1,\"/bin/a\",0x10\n");
+    open_new_run();
+    record_numbered(0);
+    CU_ASSERT_EQUAL(count_rows("func_frames.csv"), 1);
+}
+
+static void a_frame_is_written_once_in_each_trace(void)
+{
+    ASSERT_IN_CHILD(locate_a_function);
+}
+
 static int chosen_call;
 
 /* clang-format off */
@@ -173,5 +189,5 @@ int main(void)
                      TEST(some_cells_stay_one_row), TEST(no_number_is_long_enough_to_be_rounded),
                      TEST(a_doubt_is_spelled_out_once_in_each_trace), TEST(fresh_tasks_differ_and_need_verify_mode),
                      TEST(a_free_ends_the_latest_allocation_even_of_an_earlier_trace),
-                     TEST(the_first_new_call_raises_the_format));
+                     TEST(a_frame_is_written_once_in_each_trace), TEST(the_first_new_call_raises_the_format));
 }

@@ -276,7 +276,6 @@ static void invalid_arguments_are_dropped_and_counted(void)
     DROPS(depv_record_uncertain_edge(good, good, NULL));
     DROPS(depv_record_uncertain_edge(good, bad, &doubt));
     DROPS(depv_record_uncertain_range(good, DEPV_READ, 0, 1, &(depv_doubt){NULL, "b"}));
-    DROPS(depv_locate_task(bad, 0, "a", 0));
     DROPS(depv_name_operand(good, DEPV_READ, 2, 1, "a"));
     DROPS(depv_set_vocabulary((depv_vocabulary)2));
     DROPS(depv_share_range(0, 2, 1));

@@ -262,7 +262,7 @@ static inline void operand(uint32_t row)
 
 static inline void frame(uint32_t row)
 {
-    depv_locate_task(task_of(row), 0, "/usr/lib/x86_64-linux-gnu/libclblast.so.1", row);
+    depv_locate_function((int32_t)(row % NAMED_RANGES), 0, "/usr/lib/x86_64-linux-gnu/libclblast.so.1", row);
 }
 
 static inline void table(uint32_t row)
