@@ -3,10 +3,7 @@
 
 #include <stddef.h>
 
-enum {
-    MAX_JOBS = 64,
-    WORTH_THREADS = 1 << 15, /* small steps that take as long as starting threads for them */
-};
+enum { MAX_JOBS = 64 };
 
 /* `wanted`, or for 0 the number of cores that this process may use; at most MAX_JOBS. */
 unsigned job_count(unsigned wanted);

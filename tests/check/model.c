@@ -296,20 +296,28 @@ bool model_conflict(const struct model *model, const struct model_access *a, con
     return false;
 }
 
+static bool is_unwritten(const struct model *model, const struct model_access *read)
+{
+    bool has_bare_place = false, has_written_place = false;
+    for (int word = 0; word < MODEL_PLACES / 64; word++) {
+        uint64_t written = 0;
+        for (const struct model_access *write = model->accesses; write < model->accesses + model->access_count; write++)
+            if (write->slot == read->slot &&
+                (write->task == read->task
+                     ? write->kind == 'W'
+                     : write->kind != 'R' && model->positions[write->task] < model->positions[read->task]))
+                written |= write->places[word];
+        has_bare_place |= (read->places[word] & ~written) != 0;
+        has_written_place |= (read->places[word] & written) != 0;
+    }
+    return has_bare_place && !(read->unknown && has_written_place);
+}
+
 bool model_reads_unwritten(const struct model *model, int task)
 {
-    const struct model_access *end = model->accesses + model->access_count;
-    for (int word = 0; word < MODEL_PLACES / 64; word++) {
-        uint64_t read = 0, written = 0;
-        for (const struct model_access *access = model->accesses; access < end; access++) {
-            if (access->slot == 0 && access->kind == 'R' && access->task == task && !access->unknown)
-                read |= access->places[word];
-            if (access->slot == 0 && access->kind != 'R' && model->positions[access->task] <= model->positions[task])
-                written |= access->places[word];
-        }
-        if (read & ~written)
+    for (const struct model_access *read = model->accesses; read < model->accesses + model->access_count; read++)
+        if (read->slot == 0 && read->task == task && read->kind != 'W' && is_unwritten(model, read))
             return true;
-    }
     return false;
 }
 

@@ -225,7 +225,7 @@ static void small_random_graphs(void)
         add_random_graph(seed, seed % 5 < 2);
         if (seed % 11 < 3)
             hand_out_locks();
-        keeps_promises(seed, seed % 5 >= 2 && seed % 11 >= 3);
+        keeps_promises(seed, true);
     }
     CU_ASSERT_TRUE(verdict_counts[DEPV_PASS] > 200 && verdict_counts[DEPV_FAIL] > 200 &&
                    verdict_counts[DEPV_INCONCLUSIVE] > 5);
