@@ -41,21 +41,6 @@ static void add_flaws(struct finding **findings, const struct flaw *flaws)
         arrput(*findings, finding_of_flaw(flaw));
 }
 
-static void convert_remarks(struct trace *trace)
-{
-    FOR_EACH (remark, trace->remarks) {
-        struct flaw flaw = flaw_saying(remark->rule, remark->batch, remark->headline, remark->advice);
-        struct flaw_kind *kind = (struct flaw_kind *)flaw.kind;
-        kind->file = remark->file;
-        kind->second_is_no_task = remark->rule == DEPV_RULE_DANGLING_EDGE;
-        flaw.first = remark->first == NO_TASK ? NO_FLAW_TASK : remark->first;
-        flaw.second = remark->second == NO_TASK ? NO_FLAW_TASK : remark->second;
-        flaw.slot = remark->slot;
-        flaw.line = remark->line;
-        arrput(trace->flaws, flaw);
-    }
-}
-
 /* Returns the hazards, and leaves what else was found in the outcome. */
 static struct finding *apply_rules(struct driver *driver, bool keeps_edges)
 {
@@ -70,7 +55,6 @@ static struct finding *apply_rules(struct driver *driver, bool keeps_edges)
             rule->check_trace(&(struct trace_facts){trace, search.timeline, &outcome->slots_without_role}, found);
     mem_free(search.timeline.cells);
     mem_free(search.timeline.memory);
-    convert_remarks(trace);
 
     add_flaws(&outcome->findings, trace->flaws);
     for (unsigned worker = 0; worker < trace->jobs; worker++) {

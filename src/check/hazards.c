@@ -5,10 +5,9 @@
 enum { FLOOD_DEGREE = 2 };
 
 struct worker {
-    struct graph graph;
-    struct reach possible;
+    struct graph graph, certain_graph;
+    struct reach possible, certain;
     struct search search;
-    struct remark *remarks;
     uint64_t task_count;
     bool was_sampled;
     char gap[CACHE_LINE];
@@ -26,7 +25,13 @@ static void search_stretch(void *context, unsigned number, struct stretch stretc
     struct trace *trace = team->trace;
     struct hazard_search *search = team->search;
     struct worker *worker = &team->workers[number];
-    graph_build(&worker->graph, trace, stretch, &worker->remarks);
+    graph_build(&worker->graph, trace, stretch);
+    bool is_doubtful = worker->graph.has_uncertain_edges;
+    if (is_doubtful) {
+        graph_build(&worker->certain_graph, trace, stretch);
+        graph_keep_certain(&worker->certain_graph);
+        reach_start(&worker->certain, &worker->certain_graph, jobs);
+    }
     worker->task_count += worker->graph.task_count;
     if (!search->keeps_edges && stretch.batch_count == arrlenu(trace->batches))
         table_free(&trace->edges);
@@ -34,10 +39,12 @@ static void search_stretch(void *context, unsigned number, struct stretch stretc
     reach_start(&worker->possible, &worker->graph, jobs);
     if (search->visit_stretch)
         search->visit_stretch(search->context, number, &worker->possible, search->timeline, false);
+    if (search->visit_stretch && is_doubtful)
+        search->visit_stretch(search->context, number, &worker->certain, search->timeline, true);
     if (stretch.batch_count == 1)
         graph_forget_ids(&worker->graph);
 
-    search_hazards(&worker->search, &worker->possible, &worker->possible);
+    search_hazards(&worker->search, &worker->possible, is_doubtful ? &worker->certain : &worker->possible);
     worker->was_sampled |= worker->search.sampled_from != NO_POSITION;
 }
 
@@ -50,10 +57,11 @@ void find_hazards(struct trace *trace, struct hazard_search *search)
     visit_stretches(trace, search_stretch, &team);
     for (struct worker *worker = team.workers; worker < team.workers + trace->jobs; worker++) {
         graph_release(&worker->graph);
+        graph_release(&worker->certain_graph);
         reach_release(&worker->possible);
+        reach_release(&worker->certain);
         search->task_count += worker->task_count;
         search->was_sampled |= worker->was_sampled;
-        arrappend(trace->remarks, worker->remarks, arrlenu(worker->remarks));
         arrmove(search->findings, worker->search.findings);
         search_release(&worker->search);
     }

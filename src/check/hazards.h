@@ -18,7 +18,6 @@ struct hazard_search {
     bool was_sampled; /* hazards were so many that some were not looked for */
 };
 
-/* Adds to the trace's remarks too. */
 void find_hazards(struct trace *trace, struct hazard_search *search);
 
 #endif

@@ -128,6 +128,7 @@ static void derive_position(struct bench *bench, uint32_t position, uint32_t lay
             arrput(derived->predecessors, graph->predecessors[edge] * layers + layer);
     arrput(derived->predecessor_starts, (uint32_t)arrlenu(derived->predecessors));
     arrput(derived->chains, derived->size++);
+    derived->chain_count = derived->size;
 }
 
 static void start_derived_graph(struct graph *derived)
@@ -310,13 +311,12 @@ static void measure_stretch(void *context, unsigned worker, struct stretch stret
     struct bench *bench = &measuring->benches[worker];
     struct graph *graph = &bench->graph;
     const struct trace *trace = measuring->trace;
-    struct remark *unwanted = NULL;
-    graph_build(graph, trace, stretch, &unwanted);
+    graph_build(graph, trace, stretch);
     bench->jobs = jobs;
     size_t batch = stretch.first_batch;
     struct slack *slack = &measuring->slacks[batch];
     *slack = (struct slack){.task_count = graph->task_count, .limit = LIMIT_CYCLE};
-    if (graph->size < graph->node_count)
+    if (graph->first_stuck < graph->size)
         return;
 
     arrfill(bench->states, graph->predecessor_starts[graph->size], 0);

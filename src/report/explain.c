@@ -22,8 +22,7 @@ void check_only(struct explainer *explainer,
 
 const struct graph *place_stretch(struct explainer *explainer, struct stretch stretch)
 {
-    struct remark *unwanted = NULL;
-    graph_build(&explainer->graph, explainer->trace, stretch, &unwanted);
+    graph_build(&explainer->graph, explainer->trace, stretch);
     return &explainer->graph;
 }
 

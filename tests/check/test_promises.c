@@ -190,7 +190,7 @@ static void add_random_graph(uint64_t seed, bool has_doubts)
     }
     if (seed % 3)
         stitch(2 + model_below(&model, 40));
-    for (int i = 0; has_doubts && seed % 7 > 7 && i < model.edge_count; i++)
+    for (int i = 0; has_doubts && seed % 7 < 3 && i < model.edge_count; i++)
         model.edges[i].uncertain = model_below(&model, 10) == 0;
 }
 

@@ -55,7 +55,7 @@ static uint32_t *first_on_chains(struct landmarks *landmarks, const struct graph
                                  size_t count)
 {
     uint32_t *firsts = NULL;
-    arrgrow_zeroed(landmarks->chain_marks, graph->size);
+    arrgrow_zeroed(landmarks->chain_marks, graph->chain_count);
     for (size_t i = 0; i < count && arrlenu(firsts) < landmarks->most; i++) {
         uint32_t position = step_position(steps[i]), *mark = &landmarks->chain_marks[graph->chains[position]];
         if (*mark < arrlenu(firsts) && graph->chains[firsts[*mark]] == graph->chains[position])

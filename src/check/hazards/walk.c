@@ -314,7 +314,7 @@ void walk_cluster(struct walk *walk, struct leaf *leaves, uint32_t count)
     arrclear(walk->shadow.folds);
     if (!asker.is_flat) {
         lay_out(list, leaves, count, &walk->shadow);
-        arrgrow_zeroed(walk->last_on_chain, 2 * (size_t)walk->reach.graph->size);
+        arrgrow_zeroed(walk->last_on_chain, 2 * (size_t)walk->reach.graph->chain_count);
         clear_landmarks(&walk->landmarks);
     }
     list_steps(walk, leaves, count);

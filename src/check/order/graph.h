@@ -11,7 +11,7 @@ struct stretch {
     uint32_t first_batch, batch_count;
 };
 
-/* A batch's nodes are its join points, then its tasks, then, in a stretch of several, the barrier that ends it. */
+/* A batch's nodes are its join points, then its tasks, then the barrier that ends it if a batch follows it. */
 struct batch_nodes {
     struct key_index joins, tasks;
     uint32_t first;
@@ -21,6 +21,28 @@ struct link {
     uint32_t from, to;
 };
 
+/* A task that waits for the next one: through `use` if that is set, else as `edge` says. */
+struct hang_step {
+    uint32_t batch;
+    enum { BY_EDGE, BY_STREAM, BY_BATCH } edge;
+    int64_t task;
+    const struct signal_use *use;
+    uint64_t reached, total; /* what the signal, flag or rendezvous gets to, and would if nothing hung */
+};
+
+/* Why tasks can never finish: a circle of them, or one that waits for more than there is. */
+struct hang {
+    struct hang_step *steps; /* none for a circle of join points */
+    uint32_t batch;
+    bool is_circle;
+    uint32_t *arrived; /* if not, the ranks that did their part, ascending */
+};
+
+struct dangling_edge {
+    uint32_t batch;
+    struct edge edge;
+};
+
 /* Starts out zeroed, and keeps its memory from one stretch to the next. */
 struct graph {
     const struct trace *trace;
@@ -28,19 +50,31 @@ struct graph {
     struct batch_nodes *batches;
     uint32_t node_count, task_count;
 
-    uint32_t size;       /* positions; nodes on or after a cycle have none */
+    uint32_t size;       /* every node has a position */
     uint32_t *positions; /* by node */
     uint32_t *nodes;     /* by position */
     /* By position. Predecessors are ascending, and always come earlier. */
     uint32_t *predecessor_starts, *predecessors;
     uint32_t *chains; /* of two positions on one chain, the earlier reaches the later */
+    uint32_t chain_count;
 
-    struct link *links;
-    uint32_t *stream_parents, *successor_starts, *successors, *waiting, *ready;
+    /* Positions before this one are a possible run. The rest are on or after a hang: each circle is laid out in a row
+     * that keeps every path, and a wait that is never met follows all that it waits for. */
+    uint32_t first_stuck;
+    uint64_t *unfinished; /* the nodes of the tasks that start, but wait for ever at a rendezvous, ascending */
+    struct hang *hangs;   /* left to the scope, so that findings can point to them */
+    struct dangling_edge *dangling_edges;
+
+    bool has_uncertain_edges; /* they count as real until graph_keep_certain */
+    struct signals *signals;  /* NULL unless there is order that the edges do not hold: see hold.h */
+
+    bool keeps_draft; /* set before graph_build, to list paths */
+    struct draft *draft;
 };
 
-/* Adds to `remarks` the dangling edges, and a cycle if there is one. */
-void graph_build(struct graph *graph, const struct trace *trace, struct stretch stretch, struct remark **remarks);
+void graph_build(struct graph *graph, const struct trace *trace, struct stretch stretch);
+/* Drops the uncertain edges. Positions stay, and chains do not. */
+void graph_keep_certain(struct graph *graph);
 
 /* Frees what only looks tasks up by id, in a stretch of one batch. */
 void graph_forget_ids(struct graph *graph);
@@ -48,9 +82,16 @@ void graph_release(struct graph *graph);
 
 /* NO_RANK if the batch has no such task. */
 uint32_t graph_node(const struct graph *graph, size_t batch, int64_t task);
-/* Negative for a join point, and NO_TASK for a barrier. */
+/* Negative for a join point, and NO_TASK for a barrier and for the nodes that stand for signals. */
 int64_t graph_task(const struct graph *graph, uint32_t node);
 uint32_t graph_batch(const struct graph *graph, uint32_t node);
+
+bool graph_finishes(const struct graph *graph, uint32_t node);
+
+static inline bool graph_is_task(const struct graph *graph, uint32_t node)
+{
+    return graph_task(graph, node) >= 0;
+}
 
 static inline uint32_t graph_position(const struct graph *graph, size_t batch, int64_t task)
 {

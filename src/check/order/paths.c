@@ -7,10 +7,8 @@ struct arc {
 
 void paths_place(struct paths *paths, const struct trace *trace, size_t batch)
 {
-    struct remark *unwanted = NULL;
-    graph_build(&paths->graph, trace, (struct stretch){(uint32_t)batch, 1}, &unwanted);
-    arrfree(unwanted);
-    paths->first_task = paths->graph.node_count - paths->graph.task_count;
+    graph_build(&paths->graph, trace, (struct stretch){(uint32_t)batch, 1});
+    paths->first_task = (uint32_t)arrlenu(paths->graph.batches->joins.keys);
 }
 
 static void add_arcs(struct paths *paths, const struct edge *edges, size_t count)

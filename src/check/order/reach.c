@@ -3,6 +3,7 @@
 
 #include "base/parallel.h"
 #include "base/thresholds.h"
+#include "check/order/hold.h"
 
 struct question {
     uint64_t key; /* sorts far questions apart from near ones, whose sweeps they would stretch, and then by target */
@@ -58,6 +59,8 @@ void reach_ask(struct reach *reach, uint32_t from, uint32_t to)
         arrput(reach->open,
                ((struct question){distance_class_of(to - from) << 32 | to, from, (uint32_t)arrlenu(reach->answers)}));
     arrput(reach->answers, is_evident || is_direct);
+    if (graph->signals)
+        arrput(reach->asked, ((struct link){from, to}));
 }
 
 /* Returns how many positions the sweeps would cover between them, and in `whole` the span of them all. */
@@ -148,11 +151,35 @@ static void answer_by_edges(struct reach *reach)
         sweep_release(sweep);
 }
 
+static void answer_by_signals(struct reach *reach)
+{
+    size_t count = arrlenu(reach->asked), open = 0;
+    uint32_t *numbers = NEW_ARRAY(uint32_t, count);
+    uint8_t *answers = NEW_ARRAY(uint8_t, count);
+    for (uint32_t i = 0; i < count; i++)
+        if (!reach->answers[i] && reach->asked[i].from < reach->asked[i].to) {
+            reach->asked[open] = reach->asked[i];
+            numbers[open++] = i;
+        }
+    hold_answer(reach->graph, reach->asked, open, answers);
+    arrfill(reach->undecided, count, false);
+    for (size_t i = 0; i < open; i++) {
+        reach->answers[numbers[i]] = answers[i] == ORDERED;
+        reach->undecided[numbers[i]] = answers[i] == ORDER_UNDECIDED;
+    }
+    arrrelease(reach->asked);
+    mem_free(numbers);
+    mem_free(answers);
+}
+
 const bool *reach_answer(struct reach *reach)
 {
     reach->answered = true;
     if (arrlenu(reach->open))
         answer_by_edges(reach);
+    arrclear(reach->undecided);
+    if (arrlenu(reach->asked))
+        answer_by_signals(reach);
     return reach->answers;
 }
 

@@ -15,6 +15,7 @@ struct reach {
     struct question *open;
     struct round *rounds;
     struct sweep *sweeps;
+    struct link *asked; /* only if the graph has signals */
     bool *answers, *undecided;
     bool answered;
 };
@@ -37,7 +38,7 @@ static inline bool reach_is_undecided(const struct reach *reach, size_t question
 
 static inline bool reach_can_be_shared(const struct reach *reach)
 {
-    return reach;
+    return !reach->graph->signals;
 }
 
 /* These two take the earlier position first, are true only if it comes before the other, and spare most questions. The

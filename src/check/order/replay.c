@@ -1,40 +1,27 @@
-/* Replay order is the topological order that always takes the ready node with the smallest number. */
-#include "check/order/replay.h"
+/* Replay order is a possible run. It always takes the ready task with the smallest id, and in a job the ranks take
+ * turns, so that of two unordered tasks the first is the one that its own rank gets to sooner. */
+#include "check/order/draft.h"
 
-#include "base/text.h"
+/* A node that is not ready watches one node that it needs, and an update watches its task. Watchers are numbered from
+ * 1: first the nodes, then the updates. */
+struct run {
+    struct graph *graph;
+    struct draft *draft;
+    uint32_t *turns, *by_turn; /* NULL if each node's turn is its number */
+    uint32_t *helpers;         /* ready, and not worth a turn */
+    struct gauge {
+        uint64_t value;
+        uint32_t next_threshold;
+    } *gauges;
+};
 
-#include <inttypes.h>
-
-enum { SHOWN_CYCLE_TASKS = 16 };
-
-static void list_successors(struct graph *graph)
+static void push_ready(struct draft *draft, uint32_t turn)
 {
-    size_t count = graph->node_count;
-    arrfill(graph->successor_starts, count + 2, 0);
-    arrfill(graph->waiting, count, 0);
-    arrfill(graph->stream_parents, count, 0xFF);
-    arrresize(graph->successors, arrlenu(graph->links));
-    FOR_EACH (link, graph->links) {
-        if (link->from & ON_ONE_STREAM) {
-            link->from &= ~ON_ONE_STREAM;
-            graph->stream_parents[link->to] = LESSER(graph->stream_parents[link->to], link->from);
-        }
-        graph->successor_starts[link->from + 2]++;
-        graph->waiting[link->to]++;
-    }
-    counts_to_starts(graph->successor_starts, count + 2);
-    FOR_EACH (link, graph->links)
-        graph->successors[graph->successor_starts[link->from + 1]++] = link->to;
-    arrrelease(graph->links);
-}
-
-static void push_ready(struct graph *graph, uint32_t node)
-{
-    size_t place = arrlenu(graph->ready);
-    arrput(graph->ready, node);
-    for (uint32_t *heap = graph->ready; place > 0 && heap[(place - 1) / 2] > node; place = (place - 1) / 2) {
+    size_t place = arrlenu(draft->ready);
+    arrput(draft->ready, turn);
+    for (uint32_t *heap = draft->ready; place > 0 && heap[(place - 1) / 2] > turn; place = (place - 1) / 2) {
         heap[place] = heap[(place - 1) / 2];
-        heap[(place - 1) / 2] = node;
+        heap[(place - 1) / 2] = turn;
     }
 }
 
@@ -52,132 +39,150 @@ static uint32_t pop_ready(uint32_t *heap)
     return smallest;
 }
 
-/* Nodes are mostly numbered in an order that works, so only those that the scan has passed go through the heap. */
-static void assign_positions(struct graph *graph)
+static void deal_turns(struct run *run)
 {
-    arrfill(graph->positions, graph->node_count, 0xFF);
-    arrresize(graph->nodes, graph->node_count);
-    graph->size = 0;
-    for (uint32_t scanned = 0; scanned < graph->node_count; scanned++) {
-        if (graph->waiting[scanned])
-            continue;
-        for (uint32_t node = scanned;; node = pop_ready(graph->ready)) {
-            graph->positions[node] = graph->size;
-            graph->nodes[graph->size++] = node;
-            for (uint32_t i = graph->successor_starts[node]; i < graph->successor_starts[node + 1]; i++)
-                if (--graph->waiting[graph->successors[i]] == 0 && graph->successors[i] < scanned)
-                    push_ready(graph, graph->successors[i]);
-            if (!arrlenu(graph->ready))
-                break;
+    const struct graph *graph = run->graph;
+    const struct batch *batches = graph->trace->batches + graph->stretch.first_batch;
+    uint32_t count = run->draft->first_helper, step = 0;
+    uint32_t *turns = run->turns = NEW_ARRAY(uint32_t, count), *starts = NEW_ZEROED(uint32_t, (size_t)count + 2);
+    for (uint32_t i = 0; i < graph->stretch.batch_count; i++) {
+        const struct batch_nodes *nodes = &graph->batches[i];
+        uint32_t first_task = nodes->first + (uint32_t)arrlenu(nodes->joins.keys);
+        step = i > 0 && batches[i].rank == batches[i - 1].rank ? step : 0;
+        for (uint32_t node = nodes->first; node < (i + 1 < graph->stretch.batch_count ? nodes[1].first : count); node++) {
+            starts[(turns[node] = step) + 1]++;
+            step += node - first_task < arrlenu(nodes->tasks.keys);
+        }
+    }
+    counts_to_starts(starts, (size_t)count + 2);
+    run->by_turn = NEW_ARRAY(uint32_t, count);
+    for (uint32_t node = 0; node < count; node++)
+        run->by_turn[turns[node] = starts[turns[node]]++] = node;
+    mem_free(starts);
+}
+
+static void watch(struct draft *draft, uint32_t node, uint32_t watcher)
+{
+    draft->next_watchers[watcher] = draft->first_watchers[node];
+    draft->first_watchers[node] = watcher + 1;
+}
+
+/* If not, the node is looked at again when the one that it lacks is placed. */
+static bool is_ready(const struct run *run, uint32_t node)
+{
+    struct draft *draft = run->draft;
+    for (uint32_t *cursor = &draft->cursors[node]; *cursor < draft->need_starts[node + 1]; ++*cursor)
+        if (run->graph->positions[NODE_OF(draft->needs[*cursor])] == NO_POSITION) {
+            watch(draft, NODE_OF(draft->needs[*cursor]), node);
+            return false;
+        }
+    return true;
+}
+
+static void wake(struct run *run, uint32_t node)
+{
+    if (!is_ready(run, node))
+        return;
+    if (node >= run->draft->first_helper)
+        arrput(run->helpers, node);
+    else
+        push_ready(run->draft, run->turns ? run->turns[node] : node);
+}
+
+static void give_position(struct graph *graph, uint32_t node)
+{
+    graph->positions[node] = graph->first_stuck;
+    graph->nodes[graph->first_stuck++] = node;
+}
+
+/* A threshold comes right after the update that meets it. */
+static void apply(struct run *run, const struct update *update)
+{
+    struct graph *graph = run->graph;
+    struct draft *draft = run->draft;
+    struct gauge *gauge = &run->gauges[update->counter];
+    gauge->value = value_after(gauge->value, use_at(graph, update->use));
+    while (gauge->next_threshold < draft->counters[update->counter + 1].first_threshold &&
+           threshold_value(graph, gauge->next_threshold) <= gauge->value) {
+        give_position(graph, draft->first_threshold + gauge->next_threshold);
+        arrput(run->helpers, draft->first_threshold + gauge->next_threshold++);
+    }
+}
+
+static void place(struct run *run, uint32_t node)
+{
+    struct graph *graph = run->graph;
+    struct draft *draft = run->draft;
+    if (node < draft->first_threshold)
+        give_position(graph, node);
+    for (uint32_t next = draft->first_watchers[node]; next;) {
+        uint32_t watcher = next - 1;
+        next = draft->next_watchers[watcher];
+        if (watcher < graph->node_count)
+            wake(run, watcher);
+        else
+            apply(run, &draft->updates[watcher - graph->node_count]);
+    }
+}
+
+static void place_all_ready(struct run *run)
+{
+    for (;;) {
+        while (arrlenu(run->helpers))
+            place(run, arrpop(run->helpers));
+        if (!arrlenu(run->draft->ready))
+            return;
+        uint32_t turn = pop_ready(run->draft->ready);
+        place(run, run->by_turn ? run->by_turn[turn] : turn);
+    }
+}
+
+/* Nodes are mostly numbered in an order that works, so only those that the scan has passed go through the heap. */
+static void scan(struct run *run)
+{
+    struct draft *draft = run->draft;
+    for (uint32_t node = draft->first_helper; node < draft->first_threshold; node++)
+        wake(run, node);
+    place_all_ready(run);
+    for (uint32_t turn = 0; turn < draft->first_helper; turn++) {
+        uint32_t node = run->by_turn ? run->by_turn[turn] : turn;
+        if (is_ready(run, node)) {
+            place(run, node);
+            place_all_ready(run);
         }
     }
 }
 
-/* Every node without a position waits for another such node, so going backwards must come round. */
-static uint32_t *find_cycle(const struct graph *graph)
+void replay(struct graph *graph)
 {
-    uint32_t *waits_for = NULL, *cycle = NULL, start = 0;
-    arrfill(waits_for, graph->node_count, 0);
-    for (uint32_t node = graph->node_count; node-- > 0;) {
-        if (graph->positions[node] != NO_POSITION)
-            continue;
-        start = node;
-        for (uint32_t i = graph->successor_starts[node]; i < graph->successor_starts[node + 1]; i++)
-            waits_for[graph->successors[i]] = node;
+    struct draft *draft = graph->draft;
+    uint32_t count = graph->size = graph->node_count;
+    graph->first_stuck = 0;
+    arrfill(graph->positions, count, 0xFF);
+    arrresize(graph->nodes, count);
+    if (draft->links_ascend && count == draft->first_helper && !graph->trace->job) {
+        for (uint32_t node = 0; node < count; node++)
+            give_position(graph, node);
+        return;
     }
-    for (uint32_t steps = graph->node_count - graph->size; steps > 0; steps--)
-        start = waits_for[start];
-    uint32_t node = start;
-    do
-        arrput(cycle, node);
-    while ((node = waits_for[node]) != start);
-    arrfree(waits_for);
-    return cycle;
-}
-
-static void report_cycle(const struct graph *graph, struct remark **remarks)
-{
-    uint32_t *backwards = find_cycle(graph);
-    int64_t *tasks = NULL;
-    size_t smallest = 0;
-    for (size_t i = arrlenu(backwards); i-- > 0;) {
-        int64_t task = graph_task(graph, backwards[i]);
-        if (task < 0)
-            continue;
-        arrput(tasks, task);
-        smallest = task < tasks[smallest] ? arrlenu(tasks) - 1 : smallest;
-    }
-    size_t count = arrlenu(tasks);
-    char *advice = NULL;
-    for (size_t i = 0; count && i <= count; i++)
-        if (i < SHOWN_CYCLE_TASKS || i + 1 >= count)
-            text_printf(&advice, "%" PRId64 "%s", tasks[(smallest + i) % count], i < count ? " -> " : ": ");
-        else if (i == SHOWN_CYCLE_TASKS)
-            text_add(&advice, "... -> ");
-    text_add(&advice, "each waits for the one before, so none can start; remove one of these edges");
-
-    struct remark remark =
-        remark_of(DEPV_RULE_CYCLE, graph_batch(graph, backwards[0]),
-                  mem_printf("the edges form a cycle of %zu task%s", count, count == 1 ? "" : "s"), advice);
-    if (count) {
-        remark.first = tasks[smallest];
-        remark.second = tasks[(smallest + 1) % count];
-    }
-    arrput(*remarks, remark);
-    arrfree(backwards);
-    arrfree(tasks);
-}
-
-static void list_predecessors(struct graph *graph)
-{
-    const uint32_t *starts = graph->successor_starts;
-    uint32_t *successors = graph->successors;
-    arrfill(graph->predecessor_starts, (size_t)graph->size + 2, 0);
-    FOR_EACH (successor, successors)
-        if ((*successor = graph->positions[*successor]) != NO_POSITION)
-            graph->predecessor_starts[*successor + 2]++;
-    counts_to_starts(graph->predecessor_starts, (size_t)graph->size + 2);
-    arrresize(graph->predecessors, graph->predecessor_starts[graph->size + 1]);
-    for (uint32_t position = 0; position < graph->size; position++)
-        for (uint32_t i = starts[graph->nodes[position]]; i < starts[graph->nodes[position] + 1]; i++)
-            if (successors[i] != NO_POSITION)
-                graph->predecessors[graph->predecessor_starts[successors[i] + 1]++] = position;
-}
-
-/* A node goes on with the chain of its stream or, failing that, of its latest predecessor that still ends one. */
-static void assign_chains(struct graph *graph)
-{
-    enum { ENDS_CHAIN, KEPT_FOR_STREAM, CONTINUED };
-    uint32_t *states = graph->waiting;
-    memset(states, 0, graph->size * sizeof *states);
-    for (uint32_t node = 0; node < graph->node_count; node++)
-        if (graph->stream_parents[node] != NO_RANK && graph->positions[node] != NO_POSITION)
-            states[graph->positions[graph->stream_parents[node]]] = KEPT_FOR_STREAM;
-
-    arrresize(graph->chains, graph->size);
-    for (uint32_t position = 0; position < graph->size; position++) {
-        uint32_t on_stream = graph->stream_parents[graph->nodes[position]], parent = NO_POSITION;
-        if (on_stream != NO_RANK && states[graph->positions[on_stream]] != CONTINUED)
-            parent = graph->positions[on_stream];
-        else
-            FOR_EACH_PREDECESSOR (predecessor, graph, position)
-                parent = states[*predecessor] == ENDS_CHAIN ? *predecessor : parent;
-        graph->chains[position] = parent == NO_POSITION ? position : graph->chains[parent];
-        if (parent != NO_POSITION)
-            states[parent] = CONTINUED;
-    }
-}
-
-void replay(struct graph *graph, struct remark **remarks)
-{
-    list_successors(graph);
-    assign_positions(graph);
-    if (graph->size < graph->node_count)
-        report_cycle(graph, remarks);
-    list_predecessors(graph);
-    arrrelease(graph->successors);
-    arrrelease(graph->successor_starts);
-    assign_chains(graph);
-    arrrelease(graph->waiting);
-    arrrelease(graph->stream_parents);
+    struct run run = {graph, draft};
+    if (graph->trace->job)
+        deal_turns(&run);
+    arrclear(draft->cursors);
+    arrappend(draft->cursors, draft->need_starts, draft->first_threshold);
+    arrfill(draft->first_watchers, count, 0);
+    arrresize(draft->next_watchers, count + arrlenu(draft->updates));
+    for (size_t i = arrlenu(draft->updates); i-- > 0;)
+        watch(draft, draft->updates[i].at, count + (uint32_t)i);
+    FOR_EACH (counter, draft->counters)
+        arrput(run.gauges, ((struct gauge){0, counter->first_threshold}));
+    scan(&run);
+    arrrelease(draft->cursors);
+    arrrelease(draft->first_watchers);
+    arrrelease(draft->next_watchers);
+    arrrelease(draft->ready);
+    arrfree(run.gauges);
+    arrfree(run.helpers);
+    mem_free(run.turns);
+    mem_free(run.by_turn);
 }

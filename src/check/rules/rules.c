@@ -1,5 +1,7 @@
 #include "check/rules/rules.h"
 
+#include "check/rules/cycle.h"
+#include "check/rules/deadlock.h"
 #include "check/rules/stitched.h"
 #include "check/rules/unwritten.h"
 
@@ -25,9 +27,10 @@ const struct rule rules[RULE_COUNT] = {
                                   .check_trace = find_unwritten_reads},
 
     [DEPV_RULE_CYCLE] = {"cycle", ERROR, MISSING, "Edges form a circle, so none of its tasks can start.",
-                         .hides = "the tasks on and after it"},
+                         .check_stretch = find_cycles, .hides = "the tasks on and after it"},
 
-    [DEPV_RULE_DANGLING_EDGE] = {"dangling_edge", ERROR, ILLEGAL, "An edge leads to a task that does not exist."},
+    [DEPV_RULE_DANGLING_EDGE] = {"dangling_edge", ERROR, ILLEGAL, "An edge leads to a task that does not exist.",
+                                 .check_stretch = find_dangling_edges},
 
     [DEPV_RULE_OUT_OF_BOUNDS] = {"out_of_bounds", ERROR, ILLEGAL, "An access goes past the end of its tensor."},
 
@@ -52,7 +55,7 @@ const struct rule rules[RULE_COUNT] = {
                                          "A task can use memory before it is allocated."},
 
     [DEPV_RULE_DEADLOCK] = {"deadlock", ERROR, MISSING, "A task waits for something that can never happen.",
-                            .hides = "the tasks that it holds up"},
+                            .check_stretch = find_deadlocks, .hides = "the tasks that it holds up"},
 
     [DEPV_RULE_LOST_SIGNAL] = {"lost_signal", ERROR, MISSING, "A flag can be set again before its last set was taken."},
 };

@@ -1,0 +1,163 @@
+/* Finds out why nodes are stuck: one circle for each knot, and each wait that all its updates together do not meet.
+ * What is stuck only because it comes after one of these is left out. */
+#include "check/order/knots.h"
+
+struct finder {
+    struct graph *graph;
+    const struct knots *all;
+    bool *is_explained; /* by knot of `all` */
+    uint32_t *wanted_by; /* by node, in the search for a circle */
+};
+
+static uint32_t batch_of_use(const struct graph *graph, uint32_t row)
+{
+    uint32_t low = graph->stretch.first_batch;
+    for (uint32_t count = graph->stretch.batch_count; count > 0; count /= 2)
+        low += table_start(&graph->trace->signal_uses, low + count / 2 + 1) <= row ? count - count / 2 : 0;
+    return low;
+}
+
+static void describe_wait(const struct graph *graph, uint32_t node, struct hang_step *step)
+{
+    const struct draft *draft = graph->draft;
+    const struct threshold *threshold = &draft->thresholds[node - draft->first_threshold];
+    const struct counter *counter = &draft->counters[threshold->counter];
+    step->use = use_at(graph, threshold->use);
+    for (uint32_t i = counter->first_update; i < counter[1].first_update; i++) {
+        const struct signal_use *use = use_at(graph, draft->updates[i].use);
+        step->total = value_after(step->total, use);
+        if (graph->positions[draft->updates[i].at] != NO_POSITION)
+            step->reached = value_after(step->reached, use);
+    }
+}
+
+static void add_unmet_wait(struct graph *graph, uint32_t node)
+{
+    const struct draft *draft = graph->draft;
+    const struct threshold *threshold = &draft->thresholds[node - draft->first_threshold];
+    const struct counter *counter = &draft->counters[threshold->counter];
+    struct hang hang = {.batch = batch_of_use(graph, threshold->use)};
+    arrput(hang.steps, ((struct hang_step){.batch = hang.batch, .task = (int64_t)use_at(graph, threshold->use)->task}));
+    describe_wait(graph, node, hang.steps);
+    for (uint32_t i = counter->first_update; i < counter[1].first_update; i++) {
+        uint32_t rank = graph->trace->batches[batch_of_use(graph, draft->updates[i].use)].rank;
+        if (!hang.arrived || arrlast(hang.arrived) != rank)
+            arrput(hang.arrived, rank);
+    }
+    arrput(graph->hangs, hang);
+}
+
+/* The node itself, unless it is the start or the end of a task. */
+static uint32_t owner_of(const struct draft *draft, uint32_t node)
+{
+    bool is_part = node >= draft->first_helper && node < draft->first_threshold;
+    return is_part ? draft->members[(node - draft->first_helper) / 2] : node;
+}
+
+/* The shortest way from `start` back to itself, last node first and each marked as its link is; NULL if none. */
+static uint32_t *find_circle(const struct finder *finder, const struct knots *knots, uint32_t start)
+{
+    const struct draft *draft = finder->graph->draft;
+    uint32_t *queue = NULL, *circle = NULL, *wanted_by = finder->wanted_by;
+    arrput(queue, start);
+    for (size_t next = 0; next < arrlenu(queue) && wanted_by[start] == NO_RANK; next++) {
+        uint32_t node = queue[next], end = end_of_needs(finder->graph, node, knots->waits);
+        for (uint32_t i = draft->need_starts[node]; i < end; i++) {
+            uint32_t need = NODE_OF(draft->needs[i]);
+            if (knots->of_node[need] == knots->of_node[start] && wanted_by[need] == NO_RANK) {
+                wanted_by[need] = node | (draft->needs[i] & ON_ONE_STREAM);
+                arrput(queue, need);
+            }
+        }
+    }
+    for (uint32_t node = start; wanted_by[start] != NO_RANK && (!circle || node != start); node = NODE_OF(wanted_by[node]))
+        arrput(circle, wanted_by[node]);
+    FOR_EACH (node, queue)
+        wanted_by[*node] = NO_RANK;
+    arrfree(queue);
+    return circle;
+}
+
+/* Of a task's end, the task and its start, each needs the next. */
+static bool continues_task(const struct draft *draft, uint32_t previous, uint32_t node)
+{
+    bool is_end = previous >= draft->first_helper && (previous - draft->first_helper) % 2;
+    bool is_start = node >= draft->first_helper && (node - draft->first_helper) % 2 == 0;
+    return owner_of(draft, previous) == owner_of(draft, node) && previous != node && is_end != is_start;
+}
+
+static void add_circle(struct graph *graph, const uint32_t *circle)
+{
+    const struct draft *draft = graph->draft;
+    size_t count = arrlenu(circle), first = 0;
+    uint32_t lowest = NO_RANK;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t node = NODE_OF(circle[i]), owner = owner_of(draft, node);
+        if (owner < lowest && graph_is_task(graph, owner) && !continues_task(draft, NODE_OF(circle[(i + 1) % count]), node)) {
+            lowest = owner;
+            first = i;
+        }
+    }
+    struct hang hang = {.batch = graph_batch(graph, lowest == NO_RANK ? NODE_OF(*circle) : lowest), .is_circle = true};
+    for (size_t i = first + count; lowest != NO_RANK && i > first; i--) {
+        uint32_t node = NODE_OF(circle[i % count]), owner = owner_of(draft, node);
+        int64_t task = graph_task(graph, owner);
+        if (!hang.steps || (task >= 0 && !continues_task(draft, NODE_OF(circle[(i + 1) % count]), node)))
+            arrput(hang.steps, ((struct hang_step){.batch = graph_batch(graph, owner), .task = task}));
+        struct hang_step *step = &arrlast(hang.steps);
+        if (task >= 0)
+            step->edge = circle[i % count] & ON_ONE_STREAM ? BY_STREAM : BY_EDGE;
+        else if (node >= draft->first_threshold && !step->use)
+            describe_wait(graph, node, step);
+        else if (task == NO_TASK)
+            step->edge = BY_BATCH;
+    }
+    arrput(graph->hangs, hang);
+}
+
+static bool follows_another_knot(const struct graph *graph, const struct knots *knots, uint32_t knot)
+{
+    const struct draft *draft = graph->draft;
+    for (const uint32_t *node = knots->nodes + knots->starts[knot]; node < knots->nodes + knots->starts[knot + 1]; node++)
+        for (uint32_t i = draft->need_starts[*node]; i < draft->need_starts[*node + 1]; i++) {
+            uint32_t other = knots->of_node[NODE_OF(draft->needs[i])];
+            if (other != NO_RANK && other != knot)
+                return true;
+        }
+    return false;
+}
+
+static void explain_knots(const struct finder *finder, const struct knots *knots)
+{
+    for (uint32_t knot = 0; knot + 1 < arrlenu(knots->starts); knot++) {
+        uint32_t first = knots->nodes[knots->starts[knot]];
+        bool *is_explained = &finder->is_explained[finder->all->of_node[first]];
+        /* A signal might be met without this circle, once what it follows is mended. */
+        if (*is_explained || (knots->waits == ALL_WAITS && follows_another_knot(finder->graph, knots, knot)))
+            continue;
+        uint32_t *circle = find_circle(finder, knots, first);
+        *is_explained = circle != NULL;
+        if (circle)
+            add_circle(finder->graph, circle);
+        else if (knots->waits == ALL_WAITS)
+            add_unmet_wait(finder->graph, first);
+        arrfree(circle);
+    }
+}
+
+/* The fewer kinds of wait a circle needs, the more surely it is the fault. */
+void find_hangs(struct graph *graph, const struct knots *knots)
+{
+    struct finder finder = {graph, knots, NEW_ZEROED(bool, arrlenu(knots->starts))};
+    arrfill(finder.wanted_by, graph->node_count, 0xFF);
+    for (enum waits waits = NO_WAITS; arrlenu(graph->draft->thresholds) && waits < ALL_WAITS; waits++) {
+        struct knots fewer = find_knots(graph, waits);
+        explain_knots(&finder, &fewer);
+        knots_free(&fewer);
+    }
+    struct knots all = *knots;
+    all.waits = arrlenu(graph->draft->thresholds) ? ALL_WAITS : NO_WAITS;
+    explain_knots(&finder, &all);
+    mem_free(finder.is_explained);
+    arrfree(finder.wanted_by);
+}
