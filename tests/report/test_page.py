@@ -405,7 +405,8 @@ class Pictures(PageCase):
             [re.search(r"rank \d", box)[0] for box in self.texts(".closed .box")[::2]], ["rank 0", "rank 1"]
         )
         self.open(self.play("task a on s; await a ready 1"))
-        self.assertIn("'ready'", self.texts(".chain .open .link")[-1])
+        self.assertIn("'ready'", self.text(".chain .link"))
+        self.assertEqual(self.texts(".chain .box")[1:], ["nobody ends this wait"])
 
     def test_each_rule_has_its_fault_in_red_on_any_screen(self):
         rules = sorted(path.name for path in (FIXTURES / "rules").iterdir())

@@ -44,6 +44,7 @@ function advice({ consequence, fix, doubt, option }) {
 // A lone task with no edges is no picture.
 function painterOfTasks(finding) {
   if (finding.steps) return drawCircle;
+  if (finding.rule === "deadlock" && finding.second) return drawDeadEnd;
   if (finding.sketch) return drawSketch;
   const tasks = drawnTasks(finding);
   return (tasks.length > 1 || tasks.some(({ task }) => task.before?.length || task.after?.length)) && drawGraph;
