@@ -10,6 +10,7 @@
     X(threaded_steps, 1 << 15, 1) /* small steps that take as long as starting threads for them */  \
     X(share_rows, 1 << 12, 1)     /* rows of small batches that a thread takes at a time */         \
     X(piece_accesses, 1 << 13, 2) /* accesses in a piece of the address space */                    \
+    X(strided_runs, 8, 2)         /* evenly spaced runs of cells that become one access */          \
     X(flat_cluster, 24, 1)        /* a cluster of no more accesses is not laid out for searching */ \
     X(few_meetings, 16, 0)        /* an access that meets more than this makes its cluster dense */ \
     X(landmark_debt, 1 << 11, 1)  /* further meetings that pay for landmarks */                     \

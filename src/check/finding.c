@@ -27,7 +27,7 @@ struct finding finding_of_flaw(const struct flaw *flaw)
                             .doubt = flaw->doubt};
 }
 
-void add_finding_cells(const struct finding *finding, struct cell_run **cells)
+void add_finding_cells(const struct trace *trace, const struct finding *finding, struct cell_run **cells)
 {
     const struct access *second = finding->second_access,
                         *first = finding->first_access ? finding->first_access : second;
@@ -36,7 +36,7 @@ void add_finding_cells(const struct finding *finding, struct cell_run **cells)
     if (finding->cells)
         arrappend(*cells, finding->cells, arrlenu(finding->cells));
     else if (second->is_cell && !(first->unknown && second->unknown))
-        add_shared_cells(first, second, cells);
+        add_shared_cells(trace, first, second, cells);
 }
 
 struct topic finding_topic(const struct trace *trace, const struct finding *finding)

@@ -83,7 +83,7 @@ struct finding hazard_between(const struct access *first, const struct access *s
 struct finding finding_of_flaw(const struct flaw *flaw);
 
 /* Adds the finding's cells to `cells`. */
-void add_finding_cells(const struct finding *finding, struct cell_run **cells);
+void add_finding_cells(const struct trace *trace, const struct finding *finding, struct cell_run **cells);
 
 /* The rest needs trace_load_names. */
 

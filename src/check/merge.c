@@ -78,17 +78,17 @@ static int compare_findings(const void *left, const void *right, void *trace)
     return COMPARE(a->flaw, b->flaw);
 }
 
-static void absorb(struct finding *kept, const struct finding *other)
+static void absorb(const struct trace *trace, struct finding *kept, const struct finding *other)
 {
     kept->needs_barrier |= other->needs_barrier;
     if (!may_have_cells(kept))
         return;
     if (!kept->cells) {
         struct cell_run *own = NULL;
-        add_finding_cells(kept, &own);
+        add_finding_cells(trace, kept, &own);
         kept->cells = own;
     }
-    add_finding_cells(other, &kept->cells);
+    add_finding_cells(trace, other, &kept->cells);
 }
 
 void merge_findings(const struct trace *trace, struct finding *findings)
@@ -106,7 +106,7 @@ void merge_findings(const struct trace *trace, struct finding *findings)
             qsort_r(findings + first, end - first, sizeof *findings, compare_findings, (void *)trace);
         for (size_t i = first; i < end; i++)
             if (i > first && compare_identities(trace, &findings[kept - 1], &findings[i]) == 0)
-                absorb(&findings[kept - 1], &findings[i]);
+                absorb(trace, &findings[kept - 1], &findings[i]);
             else
                 findings[kept++] = findings[i];
     }

@@ -1,6 +1,7 @@
 #include "load/accesses.h"
 
 #include "base/text.h"
+#include "base/thresholds.h"
 #include "csv/csv_field.h"
 
 #include <inttypes.h>
@@ -48,7 +49,36 @@ const struct flaw_kind cell_past_grid = {
     DEPV_RULE_OUT_OF_BOUNDS, .file = &dv_cell_file, .word = word_cell_past_grid,
     .advice = "the task touches data outside the tensor, or the slot's grid is declared too small"};
 
-static void add_cells(struct csv_row *row, bool lists_bound_unknown)
+/* How many runs, from the first on, have its length and rise by one stride, as those of a block of columns do. */
+static size_t count_even_runs(const int64_t *runs, size_t count)
+{
+    int64_t stride = count > 1 ? runs[2] - runs[0] : 0;
+    size_t even = 1;
+    while (even < count && stride > runs[1] - runs[0] && runs[2 * even] - runs[2 * even - 2] == stride &&
+           runs[2 * even + 1] - runs[2 * even - 1] == stride)
+        even++;
+    return even;
+}
+
+/* Gives the access the first of the runs, or several, and returns how many. */
+static size_t take_runs(struct part *part, struct access *access, const int64_t *runs, size_t count)
+{
+    uint64_t slot_start = access->begin >> CELL_BITS << CELL_BITS, length = (uint64_t)(runs[1] - runs[0]) + 1;
+    size_t even = count_even_runs(runs, count);
+    if (even < GREATER(thresholds.strided_runs, 2)) {
+        access->begin = slot_start | (uint64_t)runs[0];
+        access->extent = (uint32_t)(length - 1);
+        access->has_view = false;
+        return 1;
+    }
+    struct level rows = {(uint64_t)(runs[2] - runs[0]), even};
+    struct region region = {slot_start | (uint64_t)runs[0], length, (even - 1) * rows.stride + length, 1, &rows};
+    place_access(&part->views, access, &(struct view){slot_start, slot_start + (UINT64_C(1) << CELL_BITS)}, region,
+                 true);
+    return even;
+}
+
+static void add_cells(struct csv_row *row, bool is_recorders)
 {
     const struct loader *loader = row->context;
     struct part *part = row->part;
@@ -65,18 +95,17 @@ static void add_cells(struct csv_row *row, bool lists_bound_unknown)
                             .is_cell = true,
                             .unknown = !values[CELL_CONCRETE].number,
                             .line = row->line};
-    if (!arrlenu(runs) || (access.unknown && !lists_bound_unknown)) {
+    if (!arrlenu(runs) || (access.unknown && !is_recorders)) {
         access.touches_nothing = !access.unknown;
         access.extent = UINT32_MAX;
         TABLE_ADD(&part->cells, struct access) = access;
         return;
     }
     int64_t highest = 0;
-    for (size_t i = 0; i < arrlenu(runs); i += 2) {
-        access.begin = slot_start | (uint64_t)runs[i];
-        access.extent = (uint32_t)(runs[i + 1] - runs[i]);
+    for (size_t i = 0, count = arrlenu(runs) / 2; i < count;) {
+        i += take_runs(part, &access, runs + 2 * i, is_recorders && !access.unknown ? count - i : 1);
         TABLE_ADD(&part->cells, struct access) = access;
-        highest = GREATER(highest, runs[i + 1]);
+        highest = GREATER(highest, runs[2 * i - 1]);
     }
     const struct slot *slot = trace_slot(loader->trace, access_slot(&access));
     if (slot && slot->is_bounded && highest >= slot->cell_count) {
@@ -91,12 +120,12 @@ static void take_cell_row(struct csv_row *row)
     add_cells(row, false);
 }
 
-static void take_bounded_cell_row(struct csv_row *row)
+static void take_recorders_cell_row(struct csv_row *row)
 {
     add_cells(row, true);
 }
 
-struct csv_outcome read_cell_rows(struct loader *loader, bool lists_bound_unknown)
+struct csv_outcome read_cell_rows(struct loader *loader, bool is_recorders)
 {
     static const struct column columns[] = {
         [CELL_SEQ] = SEQ_COLUMN,
@@ -108,7 +137,7 @@ struct csv_outcome read_cell_rows(struct loader *loader, bool lists_bound_unknow
         [CELL_LIST] = {COLUMN_RANGES, .max = UINT32_MAX},
         [CELL_CONCRETE] = {COLUMN_FLAG},
     };
-    return read_large_file(loader, &dv_cell_file, columns, lists_bound_unknown ? take_bounded_cell_row : take_cell_row);
+    return read_large_file(loader, &dv_cell_file, columns, is_recorders ? take_recorders_cell_row : take_cell_row);
 }
 
 bool start_memory_row(struct csv_row *row, struct memory_row *memory)

@@ -5,9 +5,9 @@
 #include "load/loader.h"
 #include "trace/box.h"
 
-/* With `lists_bound_unknown`, a row that is not concrete stands for some of the cells that it lists, if it lists any.
- */
-struct csv_outcome read_cell_rows(struct loader *loader, bool lists_bound_unknown);
+/* In the recorder's rows, one that is not concrete stands for some of the cells that it lists, if it lists any; and
+ * evenly spaced runs may become one access with a view. */
+struct csv_outcome read_cell_rows(struct loader *loader, bool is_recorders);
 
 /* Memory rows mean more to each source, which so reads them itself: with these columns, and with the calls below. */
 #define COMMON_MEMORY_COLUMNS                                                                                        \

@@ -82,9 +82,8 @@ static struct declared_data data_named(const struct trace *trace, const char *op
 {
     struct declared_data data = {0};
     for (const struct slot *slot = trace->slots; slot; slot = slot->hh.next)
-        FOR_EACH (name, slot->names)
-            if (!strcmp(option, *name))
-                key_index_add(&data.slots, (uint64_t)slot->id);
+        if (slot_has_name(slot, option))
+            key_index_add(&data.slots, (uint64_t)slot->id);
     struct csv_value value;
     if (*option && convert_field(&(struct column){COLUMN_UNSIGNED}, option, strlen(option), &value) == FIELD_OK) {
         data.is_address = option[1] == 'x' || option[1] == 'X';

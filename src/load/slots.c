@@ -8,21 +8,23 @@ static struct slot *slot_in(const struct csv_row *row, int column)
 /* Findings show the latest name. Among those without an ordinal, which one must not depend on the order of the rows. */
 static void add_name(struct slot *slot, const char *name, uint64_t ordinal)
 {
-    arrput(slot->names, mem_printf("%s", name));
-    if (ordinal > slot->name_ordinal || (ordinal == slot->name_ordinal && strcmp(name, slot->names[0]) < 0)) {
-        const char *shown = arrlast(slot->names);
-        arrlast(slot->names) = slot->names[0];
-        slot->names[0] = shown;
+    const char *other = name;
+    if (!slot->name || ordinal > slot->name_ordinal ||
+        (ordinal == slot->name_ordinal && strcmp(name, slot->name) < 0)) {
+        other = slot->name;
+        slot->name = name;
         slot->name_ordinal = ordinal;
     }
+    if (other)
+        add_slot_name(slot, other);
 }
 
 static void take_slot_row(struct csv_row *row)
 {
     struct slot *slot = slot_in(row, SLOT_RUNTIME);
-    int role = (int)row->values[SLOT_ROLE].number;
+    struct trace *trace = ((struct loader *)row->context)->trace;
+    int8_t role = (int8_t)row->values[SLOT_ROLE].number;
     if (role == ROLE_INHERITED) {
-        struct trace *trace = ((struct loader *)row->context)->trace;
         trace->doubts.inherited_slot = add_source_doubt(trace, "the process that forked this one wrote to the slot",
                                                         "name the slot again in the child, as INOUT");
         slot->is_inherited = true;
@@ -35,9 +37,9 @@ static void take_slot_row(struct csv_row *row)
         slot->role = role;
     slot->starts_unwritten = slot->role == ROLE_INTERNAL;
     if (csv_given(row, SLOT_FRONTEND))
-        arrput(slot->front_end_ids, row->values[SLOT_FRONTEND].number);
+        arrput(trace->front_end_slots, ((struct keyed){row->values[SLOT_FRONTEND].bits, (uint32_t)slot->id, 0}));
     if (csv_given(row, SLOT_TENSOR))
-        add_name(slot, row->values[SLOT_TENSOR].text, row->values[SLOT_ORDINAL].bits);
+        add_name(slot, pool_keep_text(trace->pool, row->values[SLOT_TENSOR].text), row->values[SLOT_ORDINAL].bits);
 }
 
 static bool contradicts(const int64_t *kept, const int64_t *items)

@@ -63,7 +63,7 @@ static void describe_parties(struct describer *describer, const struct trace *tr
 static void add_data(struct describer *describer, const struct trace *trace, const struct finding *finding)
 {
     depv_finding *described = &describer->finding;
-    add_finding_cells(finding, &describer->cell_runs);
+    add_finding_cells(trace, finding, &describer->cell_runs);
     tidy_cells(describer->cell_runs);
     add_cells_column(&describer->cells, describer->cell_runs);
     add_elements_text(&describer->elements, trace, finding, describer->cell_runs);

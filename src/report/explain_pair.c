@@ -95,7 +95,7 @@ static struct sharing *list_sharings(const struct trace *trace, struct party a, 
     FOR_EACH (sharing, all) {
         if (!merged || compare_sharings(&arrlast(merged), sharing) != 0)
             arrput(merged, *sharing);
-        add_finding_cells(&sharing->sample, &arrlast(merged).sample.cells);
+        add_finding_cells(trace, &sharing->sample, &arrlast(merged).sample.cells);
         arrlast(merged).pair_count++;
     }
     return merged;

@@ -140,7 +140,7 @@ static void fill_faulty(struct filler *data, const struct trace *trace, const st
     struct cell_run *cells = NULL;
     struct region shared = access_region(trace, second);
     if (second->is_cell)
-        add_finding_cells(finding, &cells);
+        add_finding_cells(trace, finding, &cells);
     else if (finding->rule == DEPV_RULE_UNWRITTEN_READ && finding->bare_parts)
         add_bare_parts(&faulty, finding->bare_parts);
     else if (first == second ||

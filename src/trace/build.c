@@ -12,6 +12,7 @@ struct trace *trace_new(unsigned jobs)
 {
     struct trace *trace = NEW_ARRAY(struct trace, 1);
     *trace = (struct trace){.jobs = job_count(jobs), .op_bits = OP_BITS, .batch_keys.low_bits = 32};
+    trace->pool = NEW_ZEROED(struct pool, 1);
     for (const char *const *word = dv_edge_words; *word; word++)
         arrput(trace->edge_kinds, *word);
     return trace;
@@ -21,12 +22,18 @@ struct slot *declare_slot(struct trace *trace, int32_t id)
 {
     struct slot *slot = trace_slot(trace, id);
     if (!slot) {
-        slot = NEW_ZEROED(struct slot, 1);
-        slot->id = id;
-        slot->role = NO_ROLE;
+        *(slot = pool_take(trace->pool, sizeof *slot)) = (struct slot){.id = id, .role = NO_ROLE};
         HASH_ADD_BYHASHVALUE(hh, trace->slots, id, sizeof id, hash_of_id(id), slot);
     }
     return slot;
+}
+
+void add_slot_name(struct slot *slot, const char *name)
+{
+    if (!slot->name)
+        slot->name = name;
+    else if (strcmp(slot->name, name) != 0 && !(slot->other_names && !strcmp(arrlast(slot->other_names), name)))
+        arrput(slot->other_names, name);
 }
 
 /* Kinds only label edges, so those past the limit may share a label. */
@@ -176,12 +183,18 @@ void add_row_flaw(struct part *part, struct flaw flaw)
     arrput(part->flaws, flaw);
 }
 
+void shift_views(struct table *accesses, uint32_t offset)
+{
+    FOR_ALL_ROWS(struct access, access, accesses)
+    access->extent += access->has_view ? offset : 0;
+}
+
 static void merge_views(struct trace *trace, struct part *part)
 {
     if (!arrlenu(part->views.words))
         return;
-    FOR_ALL_ROWS(struct access, access, &part->memory)
-    access->extent += access->has_view ? (uint32_t)arrlenu(trace->views) : 0;
+    shift_views(&part->cells, (uint32_t)arrlenu(trace->views));
+    shift_views(&part->memory, (uint32_t)arrlenu(trace->views));
     append_views(trace, part->views.words);
     arrclear(part->views.words);
     memset(part->views.recent, 0, sizeof part->views.recent);

@@ -28,6 +28,8 @@ struct part {
 
 struct trace *trace_new(unsigned jobs);
 struct slot *declare_slot(struct trace *trace, int32_t id);
+/* The first is the one shown. The text must last. */
+void add_slot_name(struct slot *slot, const char *name);
 /* A number for edge.kind, in a trace's `edge_kinds` or a part's. */
 uint64_t edge_kind_number(const char ***kinds, const char *word);
 /* Gives edges that count kinds by `kinds` the trace's numbers. `more` is an array. */
@@ -47,6 +49,7 @@ void doubt_all_batches(struct trace *trace, enum doubt doubt);
 
 /* Returns the view's place, for access.extent. It takes its shape from `region`. */
 uint32_t add_view(uint64_t **views, struct view view, struct region region);
+void shift_views(struct table *accesses, uint32_t offset);
 void append_views(struct trace *trace, const uint64_t *views);
 /* Gives the access that region of the view's allocation. It gets no view if it is all of it, unless `keeps_view`. */
 void place_access(struct view_store *views, struct access *access, const struct view *view, struct region region,

@@ -78,17 +78,15 @@ static void join_accesses(struct trace *job, struct trace *rank, const struct of
     bool has_allocations = arrlenu(job->allocations) > 0;
     while (has_allocations && arrlenu(job->memory_allocations) < job->memory.row_count)
         arrput(job->memory_allocations, NO_ALLOCATION);
-    size_t row = 0;
-    FOR_ALL_ROWS(struct access, access, &rank->memory)
-    {
-        access->extent += access->has_view ? offsets->view : 0;
+    for (size_t row = 0; row < rank->memory.row_count; row++) {
         arrput(job->memory_spaces, space_in_job(offsets, rank->memory_spaces ? rank->memory_spaces[row] : 0));
         if (has_allocations)
             arrput(
                 job->memory_allocations,
                 allocation_in_job(offsets, rank->memory_allocations ? rank->memory_allocations[row] : NO_ALLOCATION));
-        row++;
     }
+    shift_views(&rank->cells, offsets->view);
+    shift_views(&rank->memory, offsets->view);
     append_views(job, rank->views);
     arrfree(rank->views);
     arrfree(rank->memory_spaces);

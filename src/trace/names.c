@@ -127,7 +127,7 @@ const char *function_name(const struct trace *trace, int32_t key)
 const char *slot_name(const struct trace *trace, int32_t id)
 {
     const struct slot *slot = trace_slot(trace, id);
-    return slot && slot->names ? slot->names[0] : NULL;
+    return slot ? slot->name : NULL;
 }
 
 const char *operator_name(const struct trace *trace, size_t batch, int64_t task)

@@ -4,7 +4,7 @@
 
 enum { FIRST_CHUNK = 256, LARGEST_CHUNK = 64 << 10 };
 
-static void *take_room(struct pool *pool, size_t size)
+void *pool_take(struct pool *pool, size_t size)
 {
     size_t padding = size % sizeof(uint64_t) ? 0 : -(uintptr_t)pool->next % sizeof(uint64_t);
     if (pool->left < padding + size) {
@@ -25,7 +25,7 @@ const void *pool_keep(struct pool *pool, const void *bytes, size_t size)
         hash = hash * 33 + ((const unsigned char *)bytes)[i];
     struct pooled *recent = &pool->recent[hash * HASH_FACTOR >> (64 - POOL_CACHE_BITS)];
     if (recent->size != size || memcmp(recent->bytes, bytes, size) != 0)
-        *recent = (struct pooled){memcpy(take_room(pool, size), bytes, size), size};
+        *recent = (struct pooled){memcpy(pool_take(pool, size), bytes, size), size};
     return recent->bytes;
 }
 

@@ -16,8 +16,9 @@ struct pool {
     } recent[1 << POOL_CACHE_BITS];
 };
 
-/* A million tasks may share a handful of labels, so what was kept lately is not kept again. The result is aligned for
- * numbers of 64 bits if `size` is a multiple of theirs. */
+/* The room is aligned for numbers of 64 bits if `size` is a multiple of theirs. */
+void *pool_take(struct pool *pool, size_t size);
+/* A million tasks may share a handful of labels, so what was kept lately is not kept again. */
 const void *pool_keep(struct pool *pool, const void *bytes, size_t size);
 const char *pool_keep_text(struct pool *pool, const char *text);
 

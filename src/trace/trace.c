@@ -7,6 +7,14 @@ struct slot *trace_slot(const struct trace *trace, int32_t id)
     return slot;
 }
 
+bool slot_has_name(const struct slot *slot, const char *name)
+{
+    bool found = slot->name && !strcmp(slot->name, name);
+    FOR_EACH (other, slot->other_names)
+        found = found || !strcmp(*other, name);
+    return found;
+}
+
 uint32_t find_batch(const struct trace *trace, uint32_t rank, uint32_t launch, uint32_t seq)
 {
     if (trace->job)

@@ -159,18 +159,18 @@ struct shared_range {
 
 struct slot {
     int32_t id;
-    int role;        /* enum slot_role or NO_ROLE */
-    bool has_grid;   /* one for the whole slot */
-    bool is_bounded; /* by `cell_count` */
-    bool starts_unwritten;
-    bool is_inherited; /* another process may have written to it, so an unwritten read is only a warning */
-    bool has_two_grids, has_two_roles;
-    bool has_policy; /* a row gives it a grid, or says that each function has its own */
-    int64_t *front_end_ids;
-    uint64_t name_ordinal;
+    int8_t role;         /* enum slot_role or NO_ROLE */
+    bool has_policy : 1; /* a row gives it a grid, or says that each function has its own */
+    bool has_grid : 1;   /* one for the whole slot */
+    bool is_bounded : 1; /* by `cell_count` */
+    bool starts_unwritten : 1;
+    bool is_inherited : 1; /* another process may have written to it, so an unwritten read is only a warning */
+    bool has_two_grids : 1, has_two_roles : 1;
     int64_t cell_count;
     int64_t *cell_shape, *tensor_shape;
-    const char **names; /* the first is the one shown */
+    const char *name; /* the one shown, or NULL */
+    uint64_t name_ordinal;
+    const char **other_names;
     UT_hash_handle hh;
 };
 
@@ -232,6 +232,8 @@ struct trace {
     const char **edge_kinds;
     struct table tasks; /* sorted; only if `lists_tasks` */
     struct slot *slots;
+    struct keyed *front_end_slots; /* what the program calls a slot, and as `index` its id */
+    struct pool *pool;
     struct remark *remarks;
     struct flaw *flaws;
     const struct vocabulary *vocabulary; /* may be NULL */
@@ -271,6 +273,7 @@ static inline const struct trace *rank_trace(const struct trace *trace, size_t b
 uint32_t find_batch(const struct trace *trace, uint32_t rank, uint32_t launch, uint32_t seq);
 /* Takes a rank_trace(). NULL if no row declares it. */
 struct slot *trace_slot(const struct trace *trace, int32_t id);
+bool slot_has_name(const struct slot *slot, const char *name);
 /* NULL unless it lies in one. */
 const struct shared_range *access_shared_range(const struct trace *trace, const struct access *access);
 

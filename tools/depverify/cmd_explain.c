@@ -66,14 +66,13 @@ static uint64_t parse_slot(const struct trace *trace, const char *text)
     if (*text && !text[strspn(text, "0123456789")])
         return parse_number(&explain_command, "--slot", text, INT32_MAX);
     const struct slot *found = NULL;
-    for (const struct slot *slot = trace->slots; slot; slot = slot->hh.next)
-        FOR_EACH (name, slot->names) {
-            if (strcmp(*name, text) != 0 || found == slot)
-                continue;
-            if (found)
-                fail("slots %d and %d are both called '%s'; give the number", found->id, slot->id, text);
-            found = slot;
-        }
+    for (const struct slot *slot = trace->slots; slot; slot = slot->hh.next) {
+        if (!slot_has_name(slot, text))
+            continue;
+        if (found)
+            fail("slots %d and %d are both called '%s'; give the number", found->id, slot->id, text);
+        found = slot;
+    }
     if (!found)
         fail("no slot has a tensor called '%s'", text);
     return (uint64_t)found->id;

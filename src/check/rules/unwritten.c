@@ -55,7 +55,7 @@ static void list_bare_parts(struct finding *finding, const struct bare_part *par
         return;
     }
     for (const struct bare_part *part = parts; !is_all_bare && part < parts + arrlenu(parts); part++)
-        arrput(finding->cells, ((struct cell_run){(uint32_t)part->begin, (uint32_t)(part->begin + part->run - 1)}));
+        add_cells_within(bare_region(part), 0, UINT64_MAX, &finding->cells);
 }
 
 static void report_read(void *context, const struct keyed *step, const struct bare_part *parts, bool is_all_bare)

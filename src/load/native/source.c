@@ -27,6 +27,7 @@ static void read_rows(struct native *native)
 {
     struct loader *loader = &native->loader;
     struct slot_files slot_files = read_slots(loader);
+    arrfree(loader->trace->front_end_slots);
     *outcome_of(native, &dv_slot_file) = slot_files.slots;
     *outcome_of(native, &dv_grid_file) = slot_files.grids;
     *outcome_of(native, &dv_shape_file) = slot_files.shapes;

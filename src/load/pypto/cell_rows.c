@@ -62,7 +62,7 @@ static struct cell_run *cells_touched(const struct trace *trace, struct party pa
         /* A read within the writing function is logged as a write, but never a write as a read. */
         if (access_slot(cell) == slot && !cell->touches_nothing && !cell->unknown &&
             (party.access->kind == ACCESS_READ || cell->kind != ACCESS_READ))
-            add_shared_cells(cell, cell, &cells);
+            add_shared_cells(trace, cell, cell, &cells);
     }
     tidy_cells(cells);
     return cells;

@@ -116,8 +116,8 @@ static struct storage *bind_tensor(struct follower *follower, const struct acces
         begin_lifetime(follower, storage, slot, view->end);
     if (slot)
         *slots_own = storage;
-    if (slot && !slot->names && storage->slot && storage->slot->names)
-        arrput(slot->names, storage->slot->names[0]);
+    if (slot && !slot->name && storage->slot)
+        slot->name = storage->slot->name;
     return storage;
 }
 

@@ -30,21 +30,10 @@ static void ask_program(struct tensor *tensor, const struct root *root, const st
     }
 }
 
-static void add_slot_name(struct slot *slot, const char *name)
-{
-    FOR_EACH (known, slot->names)
-        if (!strcmp(*known, name))
-            return;
-    arrput(slot->names, name);
-}
-
 static void take_slots_from_program(const struct pypto *pypto)
 {
     const struct trace *trace = pypto->loader.trace;
-    struct keyed *front_end_slots = NULL;
-    for (const struct slot *slot = trace->slots; slot; slot = slot->hh.next)
-        FOR_EACH (id, slot->front_end_ids)
-            arrput(front_end_slots, ((struct keyed){(uint64_t)*id, (uint32_t)slot->id, 0}));
+    struct keyed *front_end_slots = trace->front_end_slots;
     sort_keyed(front_end_slots, arrlenu(front_end_slots));
 
     bool *was_asked = NEW_ZEROED(bool, arrlenu(pypto->tensors.all));

@@ -28,7 +28,7 @@ static const char *tensor_name(const struct trace *trace, struct party party)
     if (operand && operand->symbol)
         return operand->symbol;
     const struct slot *slot = trace_slot(trace, slot_of_party(trace, party));
-    return slot && slot->names ? slot->names[0] : NULL;
+    return slot ? slot->name : NULL;
 }
 
 static struct source_line source_line(const struct trace *trace, struct party party)
