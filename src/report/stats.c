@@ -83,9 +83,9 @@ uint64_t print_stats(FILE *file, const struct trace *trace, const struct slack *
     for (unsigned limit = LIMIT_CROWDED; limit <= LIMIT_CYCLE; limit++)
         if (total.limits >> limit & 1)
             print_line(file, "note: %s", notes[limit]);
-    FOR_EACH (remark, trace->remarks)
-        if (remark->rule == DEPV_RULE_INCOMPLETE_TRACE)
-            print_line(file, "note: %s; an edge may be needed by rows that are missing", remark->headline);
+    FOR_EACH (flaw, trace->flaws)
+        if (flaw->kind->rule == DEPV_RULE_INCOMPLETE_TRACE)
+            print_line(file, "note: %s; an edge may be needed by rows that are missing", flaw->kind->headline);
     return total.implied + total.unneeded;
 }
 

@@ -174,19 +174,6 @@ struct slot {
     UT_hash_handle hh;
 };
 
-/* A finding that comes with its text: one that the loader makes, or one that is not about two accesses. */
-struct remark {
-    depv_rule rule;
-    uint32_t batch;
-    int32_t slot;
-    int32_t function_key;
-    bool has_function;
-    int64_t first, second;
-    const char *cells, *headline, *advice;
-    const struct file_format *file; /* with `line`, the second task's row; may be NULL */
-    uint32_t line;
-};
-
 struct batch {
     uint32_t launch, seq, rank;
     /* Batches run in turn, but for a stretch of them that overlap: there only those of one lane do. */
@@ -234,7 +221,6 @@ struct trace {
     struct slot *slots;
     struct keyed *front_end_slots; /* what the program calls a slot, and as `index` its id */
     struct pool *pool;
-    struct remark *remarks;
     struct flaw *flaws;
     const struct vocabulary *vocabulary; /* may be NULL */
     const char **notes;                  /* for the reader of a report; they leave the verdict alone */
@@ -296,11 +282,6 @@ static inline uint32_t access_space(const struct trace *trace, const struct acce
 
 /* Returns the doubt's number. One that the trace has already is not added again. */
 uint8_t add_source_doubt(struct trace *trace, const char *reason, const char *remedy);
-
-static inline struct remark remark_of(depv_rule rule, uint32_t batch, const char *headline, const char *advice)
-{
-    return (struct remark){rule, batch, NO_SLOT, 0, false, NO_TASK, NO_TASK, "", headline, advice, NULL, 0};
-}
 
 static inline int32_t access_slot(const struct access *access)
 {

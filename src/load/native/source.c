@@ -49,6 +49,19 @@ void report_if_empty(struct trace *trace)
                        "record what each task reads and writes; a profiler's capture holds no addresses");
 }
 
+/* A wait in one batch may be met by what an earlier one did. */
+static void make_one_stretch(struct trace *trace)
+{
+    FOR_EACH (batch, trace->batches) {
+        if (batch->overlaps_previous)
+            fail(
+                "%s: --parallel-batches cannot be used on a trace with signals; record batches that may overlap as one",
+                trace->run_dir);
+        batch->lane = 0;
+        batch->overlaps_previous = batch != trace->batches;
+    }
+}
+
 static void load(struct trace *trace, const depv_check_options *options)
 {
     struct declarations declarations = read_declarations(options);
@@ -75,6 +88,8 @@ static void load(struct trace *trace, const depv_check_options *options)
     if (membership.job)
         return;
     declare_lanes(trace, &declarations);
+    if (trace->signal_uses.row_count)
+        make_one_stretch(trace);
     declare_atomics(trace, &declarations, NULL);
     settle_sync_objects(trace);
     report_if_empty(trace);
