@@ -4,13 +4,12 @@ import os
 import random
 import unittest
 
+from brute_force import batches_of
 from harness import FAIL, INCONCLUSIVE, PASS, Case, read_rows, shared
-from pypto_run import FIRST_SUCCESSOR, STATIC_COUNT, batches_of, load, save, without_successor
+from pypto_run import FIRST_SUCCESSOR, MEMORY, MEMORY_HEADER, STATIC_COUNT, TOPO, TOPO_HEADER, load, save, without_successor
 
 # A trace with more edges than this gives a seeded sample of them. 0 tries every edge.
 MOST_EDGES = int(os.environ.get("DEPVERIFY_MUTATIONS", 40))
-TRACES = shared("pypto")
-MEMORY = "dep_verify_dump/mem_rawtensor_access.csv"
 HAZARDS = ("read_before_write", "write_after_read", "write_after_write", "unknown_region")
 
 
@@ -35,13 +34,13 @@ def random_run(chance):
 
 class Mutations(Case):
     def test_every_removed_edge_gives_the_reference_verdict(self):
-        verdicts = []
-        for row in read_rows(TRACES / "expected.csv"):
+        verdicts, traces = [], shared("pypto")
+        for row in read_rows(traces / "expected.csv"):
             name = row["trace"]
             has_other_faults = "incomplete_trace" in row["rules"] or "unwritten_read" in row["rules"]
-            if (TRACES / name).is_dir() and not has_other_faults and "relaunch" not in name:
+            if (traces / name).is_dir() and not has_other_faults and "relaunch" not in name:
                 with self.subTest(name):
-                    verdicts += self.mutate(self.copy(TRACES / name))
+                    verdicts += self.mutate(self.copy(traces / name))
         print(f"{len(verdicts)} edges removed")
         self.assertEqual(set(verdicts), {PASS, FAIL, INCONCLUSIVE})
 
@@ -57,7 +56,6 @@ class Mutations(Case):
             edges = set(edges[: MOST_EDGES // 2] + stitched_first[: MOST_EDGES // 2])
         for line, place in sorted(edges):
             mutant = [*topo[:line], without_successor(topo[line], place), *topo[line + 1 :]]
-            (run / "dyn_topo.txt").unlink()
             save(run / "dyn_topo.txt", mutant)
             seq = topo[line][0]
             hazards = {**untouched, seq: batches[seq].hazards([row for row in mutant if row[0] == seq])}
@@ -65,7 +63,7 @@ class Mutations(Case):
 
     def agreed_verdict(self, run, hazards, case):
         levels = {level for batch in hazards.values() for level in batch.values()}
-        result = self.check(run)
+        result = self.check(run, "--parallel-batches", "none")
         self.assertEqual(result.returncode, FAIL if "error" in levels else INCONCLUSIVE if levels else PASS, case)
         for finding in result.findings:
             self.assertIn(finding["rule"], HAZARDS, case)
@@ -76,13 +74,11 @@ class Mutations(Case):
     def test_no_warning_hides_an_error_in_random_runs(self):
         run = self.fresh()
         (run / "dep_verify_dump").mkdir()
-        headers = [load(TRACES / "two_stage" / name)[0] for name in ("dyn_topo.txt", MEMORY)]
         verdicts = []
         for seed in range(int(os.environ.get("DEPVERIFY_SEEDS", 2000))):
             tasks, rows = random_run(random.Random(seed))
-            for name, header, body in zip(("dyn_topo.txt", MEMORY), headers, (tasks, rows), strict=True):
-                (run / name).unlink(missing_ok=True)
-                save(run / name, [header, *body])
+            save(run / TOPO, [TOPO_HEADER, *tasks])
+            save(run / MEMORY, [MEMORY_HEADER, *rows])
             verdicts.append(self.agreed_verdict(run, {"0": batches_of(run)["0"].hazards(tasks)}, f"seed {seed}"))
         self.assertGreater(min(map(verdicts.count, (PASS, FAIL, INCONCLUSIVE))), 100)
 

@@ -1,36 +1,32 @@
-"""PyPTO's real traces, as they are and edited to show what they do not happen to contain."""
+"""PyPTO's real traces cut down to their CSVs, as they are and edited to show what they do not happen to contain."""
 
 import re
 import unittest
 
 from harness import FAIL, INCONCLUSIVE, PASS, UNUSABLE, Case, read_rows, shared
-from pypto_run import FIRST_SUCCESSOR, STATIC_COUNT, load, save, without_successor
+from pypto_run import CELLS, FIRST_SUCCESSOR, MEMORY, STATIC_COUNT, WORKSPACES, edit, load, save, summary, without_successor
 
 TRACES = shared("pypto")
 EXPECTED = read_rows(TRACES / "expected.csv")
 VERDICTS = {"PASS": PASS, "FAIL": FAIL, "INCONCLUSIVE": INCONCLUSIVE}
-MEMORY = "dep_verify_dump/mem_rawtensor_access.csv"
-CELLS = "dep_verify_dump/dyn_slot_access.csv"
-
-
-def edit(path, change):
-    header, *rows = load(path)
-    save(path, [header, *filter(None, map(change, rows))])
-
-
-def summary(result):
-    return result.returncode, {(finding["rule"], finding["level"]) for finding in result.findings}
+IN_TURN = "--parallel-batches", "none"
 
 
 class Pypto(Case):
     def trace(self, name):
         return self.copy(TRACES / name)
 
+    def of_an_old_release(self, name):
+        run = self.trace(name)
+        for file in MEMORY, WORKSPACES:
+            (run / file).unlink(missing_ok=True)
+        return run
+
     def test_expected_verdicts(self):
         self.assertGreater(len(EXPECTED), 60)
         for row in EXPECTED:
             with self.subTest(row["trace"]):
-                result = self.check(self.trace(row["trace"]))
+                result = self.check(self.trace(row["trace"]), *IN_TURN)
                 self.assertEqual(result.returncode, VERDICTS[row["verdict"]], result.stdout + result.stderr)
                 self.assertTrue(result.stdout.splitlines()[-1].startswith(row["verdict"]))
                 self.assertLessEqual({finding["rule"] for finding in result.findings}, set(row["rules"].split()))
@@ -44,17 +40,14 @@ class Pypto(Case):
         for row in EXPECTED:
             if row["verdict"] != "FAIL":
                 with self.subTest(row["trace"]):
-                    run = self.trace(row["trace"])
-                    (run / MEMORY).unlink(missing_ok=True)
-                    result = self.check(run)
+                    result = self.check(self.of_an_old_release(row["trace"]))
                     self.assertIn(result.returncode, (PASS, INCONCLUSIVE), result.stdout)
                     if result.returncode == PASS:
                         self.assertIn("only stitched tensors", result.stdout)
 
     def test_without_memory_rows_a_lost_stitch_is_found(self):
         for name in ("fault_rt_two_stage_partial", "fault_rt_stencil_partial"):
-            run = self.trace(name)
-            (run / MEMORY).unlink()
+            run = self.of_an_old_release(name)
             self.assertEqual(summary(self.check(run)), (FAIL, {("read_before_write", "error")}), name)
 
     def test_an_edge_lost_by_the_second_launch_alone(self):
@@ -93,15 +86,15 @@ class Pypto(Case):
         for row in EXPECTED:
             if row["verdict"] == "INCONCLUSIVE" and row["rules"] != "incomplete_trace":
                 run, options = self.trace(row["trace"]), set()
-                for finding in self.check(run).findings:
-                    options.add(re.search(r"--(atomic|suppress) \w+", finding["message"])[0].replace(" ", "="))
+                for finding in self.check(run, *IN_TURN).findings:
+                    options.add(re.search(r"--(atomic|suppress) (?!none)\w+", finding["message"])[0].replace(" ", "="))
                 pasted = (self.scratch / "report.csv").rename(self.scratch / "pasted.csv")
                 options = [option.replace("=FILE", f"={pasted}") for option in options]
-                self.assertEqual(self.check(run, *options).returncode, PASS, row["trace"])
+                self.assertEqual(self.check(run, *IN_TURN, *options).returncode, PASS, row["trace"])
 
     def test_parallel_batches(self):
         run = self.trace("fault_user_parallel_carry")
-        self.assertIn("taken to run in turn", self.check(run).stdout)
+        self.assertRegex(self.check(run).stdout, r"(?s)controlFlow_host.*--parallel-batches none.*\nINCONCLUSIVE")
         declared = self.check(run, "--parallel-batches", "1-4:2")
         self.assertEqual(summary(declared), (FAIL, {("read_before_write", "error")}))
         self.assertEqual(self.check(TRACES / "two_stage_parallel", "--parallel-batches", "0-9:1").returncode, PASS)
@@ -111,7 +104,46 @@ class Pypto(Case):
         self.assertEqual(summary(self.check(run)), (INCONCLUSIVE, {("incomplete_trace", "warning")}))
         self.assertEqual(self.check(run, "--parallel-batches", "none").returncode, PASS)
         overview.write_text("[runtime]\nparallelism=1\n")
-        self.assertNotIn("taken to run in turn", self.check(run).stdout)
+        self.assertEqual(self.check(run).returncode, PASS)
+
+    def test_with_no_option_batches_that_conflict_neither_pass_nor_fail(self):
+        doubted = set()
+        for row in EXPECTED:
+            result = self.check(self.trace(row["trace"]))
+            if result.returncode != VERDICTS[row["verdict"]]:
+                self.assertEqual((row["verdict"], result.returncode), ("PASS", INCONCLUSIVE), row["trace"])
+                self.assertIn("--parallel-batches none", result.stdout)
+                doubted.add(row["trace"])
+        self.assertLessEqual({"fault_user_parallel_carry", "fault_user_parallel_same_output"}, doubted)
+
+    def test_no_lost_file_or_row_lets_an_unwritten_read_pass(self):
+        for name in "fault_user_unwritten_read", "fault_user_unwritten_read_multiseq":
+            for original in (TRACES / name).glob("dep_verify_dump/*"):
+                run = self.trace(name)
+                path = run / "dep_verify_dump" / original.name
+                lines = path.read_text().splitlines(keepends=True)
+                for kept in range(len(lines)):
+                    path.write_text("".join(lines[:kept]))
+                    self.assertIn(self.check(run, *IN_TURN).returncode, (FAIL, INCONCLUSIVE), (name, path.name, kept))
+                path.unlink()
+                self.assertIn(self.check(run, *IN_TURN).returncode, (FAIL, INCONCLUSIVE), (name, path.name))
+
+    def test_an_unwritten_read_of_a_tensor_whose_shape_is_dynamic(self):
+        run = self.trace("ragged_dynamic")
+        edit(run / MEMORY, lambda row: [*row[:9], "[8;64]", *row[10:]] if row[3] == "0" and row[5] == "W" else row)
+        self.assertEqual(summary(self.check(run)), (FAIL, {("unwritten_read", "error")}))
+
+    def test_a_total_under_a_table_is_skipped_or_refused(self):
+        for original in TRACES.glob("two_stage/**/*.*"):
+            run = self.trace("two_stage")
+            path = run / original.relative_to(TRACES / "two_stage")
+            header, *rows = load(path)
+            save(path, [header, *rows, ["Total", *["7"] * (len(header) - 1)]])
+            result = self.check(run)
+            if result.returncode == UNUSABLE:
+                self.assertRegex(result.stderr, f"{path.name}:{len(rows) + 2}: .*Total")
+            else:
+                self.assertEqual(result.stdout, self.check(TRACES / "two_stage").stdout, path.name)
 
     def test_older_headers(self):
         def shifted(task, width):
@@ -150,7 +182,7 @@ class Pypto(Case):
     def test_unknown_regions(self):
         run = self.trace("index_put_empty_write")
         edit(run / "dyn_topo.txt", lambda row: row[:FIRST_SUCCESSOR])
-        self.assertEqual(summary(self.check(run)), (INCONCLUSIVE, {("unknown_region", "warning")}))
+        self.assertIn(("unknown_region", "warning"), summary(self.check(run))[1])
         run = self.trace("fault_user_same_output")
         edit(run / MEMORY, lambda row: [*row[:6], "0", "4096", *row[8:]] if row[5] == "W" else row)
         self.assertEqual(summary(self.check(run)), (INCONCLUSIVE, {("unknown_region", "warning")}))

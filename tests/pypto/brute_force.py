@@ -1,30 +1,14 @@
-"""A run of PyPTO's as editable rows, and a brute-force reading of its hazards that shares no code with the checker."""
+"""A brute-force reading of the hazards in PyPTO's CSVs, which shares no code with the checker."""
 
-import csv
 import itertools
 import math
 from collections import defaultdict
 
 from harness import read_rows
+from pypto_run import FIRST_SUCCESSOR, load
 
 HUBS = ("4", "6")
 DYNAMIC = 2**63 - 1
-STATIC_COUNT, FIRST_SUCCESSOR = 10, 11
-
-
-def load(path):
-    with open(path, newline="") as file:
-        return list(csv.reader(file))
-
-
-def save(path, rows):
-    path.write_text("".join(",".join(row) + "\n" for row in rows))
-
-
-def without_successor(row, place):
-    static_count = int(row[STATIC_COUNT])
-    static_count -= place - FIRST_SUCCESSOR < static_count
-    return [*row[:STATIC_COUNT], str(static_count), *row[FIRST_SUCCESSOR:place], *row[place + 1 :]]
 
 
 def numbers(field):
@@ -56,6 +40,15 @@ class Access:
                 (base + first * self.element_bits // 8, base + ((first + shape[-1]) * self.element_bits + 7) // 8)
             )
         return runs
+
+    def covers(self, other):
+        """Whether it is exact, and has all of an allocation in which the other's place is not known."""
+        if self.unknown:
+            return False
+        reached, end = other.allocation
+        for begin, stop in self.runs:
+            reached = max(reached, stop) if begin <= reached else reached
+        return reached >= end
 
     def overlaps(self, other):
         mine, theirs, i, j = self.runs, other.runs, 0, 0
@@ -95,7 +88,8 @@ class Batch:
             for b in itertools.takewhile(lambda b, a=a: b.extent[0] < a.extent[1], accesses[i + 1 :]):
                 if (a.writes or b.writes) and b.task not in self.mates(a.task) and a.overlaps(b):
                     maybe_atomic = a.writes and b.writes and a.allocation == b.allocation and not (a.local or b.local)
-                    self.conflicts.add((a.task, b.task, maybe_atomic or a.unknown or b.unknown))
+                    may_miss = (a.unknown and not b.covers(a)) or (b.unknown and not a.covers(b))
+                    self.conflicts.add((a.task, b.task, maybe_atomic or may_miss))
 
     def mates(self, task):
         return [task] if self.wraps[task] == "-1" else self.members[self.wraps[task]]
