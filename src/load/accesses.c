@@ -222,7 +222,9 @@ static struct flaw_subject row_of_flaw(const struct trace *trace, const struct f
     size_t low = 0, count = table_count(&trace->memory, flaw->batch);
     for (size_t high = count; low < high;) {
         size_t middle = (low + high) / 2;
-        if (rows[middle].line < flaw->line)
+        /* A trace that lists its tasks has its rows sorted by task. */
+        bool is_other_task = trace->lists_tasks && (int64_t)rows[middle].task != flaw->second;
+        if (is_other_task ? (int64_t)rows[middle].task < flaw->second : rows[middle].line < flaw->line)
             low = middle + 1;
         else
             high = middle;
@@ -262,7 +264,6 @@ void add_unknown_access(struct memory_row *memory)
 {
     struct view *view = &memory->view;
     memory->access.unknown = true;
-    memory->access.element_unsized = memory->access.whole_tensor = false;
     view->end = GREATER(view->end, view->base + (view->base < UINT64_MAX));
     add_memory_region(one_run(view->base, GREATER(view->end - view->base, 1)), memory);
 }

@@ -45,11 +45,7 @@ struct access {
     uint64_t uncertain : 1;       /* it may not happen at all, so its hazards are warnings */
     /* A read that its task makes before any of its writes. */
     uint64_t precedes_own_writes : 1;
-    /* These four are the source's own. */
-    uint64_t in_wrap : 1;
-    uint64_t whole_tensor : 1;
-    uint64_t location : 2;        /* enum location */
-    uint64_t element_unsized : 1; /* only while loading */
+    uint64_t source_marks : 5; /* the source's own, while it loads */
     uint32_t line;
     uint32_t extent; /* the view's place in trace.views or, without one, the length less one */
 };

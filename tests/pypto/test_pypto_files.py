@@ -47,11 +47,11 @@ class Files(Case):
         edit_operations(run, lambda _, op: op.get("op_attr", {}).pop("op_attr_atomic_add", None))
         self.assertEqual({finding["tensor"] for finding in self.check(run).findings}, {"last", "total"})
         accepted = self.scratch / "accepted.csv"
-        accepted.write_text("tensor\ntotal\n")
+        accepted.write_text("rule,tensor,func\n,total,\n")
         self.assertEqual({finding["tensor"] for finding in self.check(run, "--suppress", accepted).findings}, {"last"})
 
     def test_no_option_overrules_a_file(self):
-        slot = self.check(ONE_TASK).findings[0]["slotIdx"]
+        slot = self.check(ONE_TASK).findings[0]["slot"]
         for run, *option in (
             (ONE_TASK, "--atomic", slot),
             (ONE_TASK, "--atomic", "last"),
@@ -69,7 +69,7 @@ class Files(Case):
         result = self.check(run)
         self.assertEqual(result.returncode, INCONCLUSIVE)
         self.assert_says(result.stdout, "program.json", "--atomic none")
-        slots = sorted({finding["slotIdx"] for finding in result.findings})
+        slots = sorted({finding["slot"] for finding in result.findings})
         self.assertEqual(self.check(run, "--atomic", slots[0]).returncode, INCONCLUSIVE)
         self.assertEqual(self.check(run, "--atomic", slots[0], "--atomic", slots[1]).returncode, PASS)
 

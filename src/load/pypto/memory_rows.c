@@ -15,7 +15,7 @@ static bool hides_region(const struct memory_row *memory)
     for (size_t d = 0; d < box->rank; d++)
         all_zeros &= box->shape[d] == 0;
     return memory->view.base == 0 || has_negative(box->shape) || has_negative(box->raw_shape) ||
-           (all_zeros && memory->access.kind == ACCESS_WRITE && memory->access.location == LOCATION_INCAST);
+           (all_zeros && memory->access.kind == ACCESS_WRITE && location_of(&memory->access) == LOCATION_INCAST);
 }
 
 static void add_box(struct pypto *pypto, struct memory_row *memory)
@@ -23,10 +23,10 @@ static void add_box(struct pypto *pypto, struct memory_row *memory)
     struct box *box = &memory->box;
     uint64_t bytes = memory->view.end - memory->view.base;
     check_box_bounds(memory);
-    memory->access.whole_tensor = box_is_whole(box);
+    memory->access.source_marks |= box_is_whole(box) ? MARK_WHOLE_TENSOR : 0;
     if (box->rank > 0 && box->raw_shape[0] == DYNAMIC_EXTENT && bytes != DYNAMIC_EXTENT) {
         box->element_units = box->byte_units = 1;
-        memory->access.element_unsized = true;
+        memory->access.source_marks |= MARK_UNSIZED;
         if (!pypto->has_unsized_elements)
             pypto->has_unsized_elements = true;
     } else if (!size_padded_elements(box, bytes)) {
@@ -38,14 +38,17 @@ static void add_box(struct pypto *pypto, struct memory_row *memory)
 
 static uint32_t tensor_number(const struct csv_row *row, const struct box *box)
 {
-    struct tensor_key key;
-    key.root_index = row->values[MEMORY_KEY].number;
-    key.raw_magic = row->values[MEMORY_TENSOR].number;
-    key.location = row->values[MEMORY_LOCATION].number;
-    key.rank = box->rank;
-    for (size_t d = 0; d < box->rank; d++)
-        key.shape[d] = box->raw_shape[d];
     struct pypto *pypto = row->context;
+    int64_t location = row->values[MEMORY_LOCATION].number;
+    /* Local tensors are many, and only the program has anything to say of them. */
+    bool is_told_apart = location != LOCATION_LOCAL || pypto->program;
+    struct tensor_key key;
+    key.root_index = is_told_apart ? row->values[MEMORY_KEY].number : 0;
+    key.raw_magic = is_told_apart ? row->values[MEMORY_TENSOR].number : 0;
+    key.location = location;
+    key.rank = is_told_apart ? box->rank : 0;
+    for (size_t d = 0; d < key.rank; d++)
+        key.shape[d] = box->raw_shape[d];
     return tensor_for(&pypto->tensors, &((struct pypto_part *)row->part)->tensors, &key)->number;
 }
 
@@ -64,7 +67,7 @@ static void take_memory_row(struct csv_row *row)
     if (!start_memory_row(row, &memory) ||
         (concrete && !(require_even_ranks(&memory) && require_exact_addresses(&memory, PADDING))))
         return;
-    memory.access.location = row->values[MEMORY_LOCATION].bits;
+    memory.access.source_marks = row->values[MEMORY_LOCATION].bits;
     memory.view.range_id = tensor_number(row, &memory.box);
     memory.keeps_view = true;
     if (!concrete || hides_region(&memory))
@@ -127,7 +130,7 @@ static void list_element_sizes(const struct trace *trace, size_t batch, struct k
     arrclear(*sized);
     FOR_EACH_ROW (const struct access, access, &trace->memory, batch) {
         const struct view *view = access_view(trace, access);
-        if (!access->element_unsized && !access->unknown && !access->touches_nothing)
+        if (!is_marked(access, MARK_UNSIZED) && !access->unknown && !access->touches_nothing)
             arrput(*sized, ((struct keyed){view->base, 0, view->element_bytes}));
     }
     sort_keyed(*sized, arrlenu(*sized));
@@ -145,7 +148,7 @@ void size_dynamic_elements(struct pypto *pypto)
     for (size_t batch = 0; pypto->has_unsized_elements && batch < arrlenu(trace->batches); batch++) {
         list_element_sizes(trace, batch, &sized);
         FOR_EACH_ROW (struct access, access, &trace->memory, batch)
-            if (access->element_unsized && !access->touches_nothing)
+            if (is_marked(access, MARK_UNSIZED) && !access->unknown && !access->touches_nothing)
                 scale_access(trace, access, element_bytes_of(sized, access_view(trace, access)->base));
     }
     arrfree(sized);

@@ -55,7 +55,7 @@ static void widen_to_allocation(struct trace *trace, struct access *access)
     struct view view = *access_view(trace, access);
     access->begin = view.base;
     access->extent = add_view(&trace->views, view, one_run(view.base, GREATER(view.end - view.base, 1)));
-    access->element_unsized = access->touches_nothing = false;
+    access->touches_nothing = false;
     access->unknown = true;
 }
 
@@ -70,10 +70,10 @@ static void correct_row(struct trace *trace, struct access *access, struct use u
         access->commuting_class = use.atomic;
     }
     /* The members of a wrap list each other's operands. */
-    if (access->in_wrap && !use.is_made && !(call->fetches_values && access->kind == ACCESS_READ))
+    if (is_marked(access, MARK_IN_WRAP) && !use.is_made && !(call->fetches_values && access->kind == ACCESS_READ))
         access->touches_nothing = true;
     /* An incast holds what earlier roots left in it. */
-    access->precedes_own_writes = access->kind == ACCESS_READ && access->location == LOCATION_INCAST;
+    access->precedes_own_writes = access->kind == ACCESS_READ && location_of(access) == LOCATION_INCAST;
 }
 
 static bool join_task(struct joiner *joiner, struct row_span rows, const struct call *call)

@@ -59,6 +59,24 @@ struct pypto_part {
     struct bad_stitch *bad_stitches;
 };
 
+/* A memory row's `source_marks`. Its enum location is in the low bits. */
+enum mark {
+    MARK_LOCATION = 3,
+    MARK_IN_WRAP = 4,
+    MARK_WHOLE_TENSOR = 8,
+    MARK_UNSIZED = 16, /* it was loaded as if its elements were bytes */
+};
+
+static inline bool is_marked(const struct access *access, enum mark mark)
+{
+    return access->source_marks & mark;
+}
+
+static inline enum location location_of(const struct access *access)
+{
+    return (enum location)(access->source_marks & MARK_LOCATION);
+}
+
 static inline struct pypto *pypto_of(const struct trace *trace)
 {
     return (struct pypto *)trace->loader;

@@ -1,5 +1,6 @@
 /* static_topo.csv: what PyPTO's compiler fixed, and the rules that hold a run to it. */
 #include "base/text.h"
+#include "csv/csv_field.h"
 #include "load/pypto/pypto.h"
 #include "trace/names.h"
 
@@ -244,7 +245,13 @@ static void take_stitch_row(struct csv_row *row)
     bool needs_slot = stitch.slot != NO_SLOT && strcasecmp(values[EDGE_KIND].text, dv_edge_words[KIND_REUSE]) != 0;
     struct bad_stitch bad = {stitch, row->line};
     bad.blames_from = is_bad_end(pypto, stitch.from_key, stitch.from_op, needs_slot, &bad);
-    if ((bad.blames_from || is_bad_end(pypto, stitch.to_key, stitch.to_op, needs_slot, &bad)) && pypto->has_static_topo)
+    if (!(bad.blames_from || is_bad_end(pypto, stitch.to_key, stitch.to_op, needs_slot, &bad)) ||
+        !pypto->has_static_topo)
+        return;
+    if (is_summary_label(values[EDGE_KIND].text))
+        csv_reject(row, EDGE_KIND, "'%.40s' starts a row that sums up the table, and is no edge; delete that row",
+                   values[EDGE_KIND].text);
+    else
         arrput(((struct pypto_part *)row->part)->bad_stitches, bad);
 }
 

@@ -108,7 +108,7 @@ static struct storage *bind_tensor(struct follower *follower, const struct acces
     struct storage **slots_own =
         slot ? &follower->slot_storages[key_index_rank(&follower->slot_ids, (uint64_t)slot->id)] : NULL;
     /* An outcast at the address of an incast is the same tensor, reshaped or updated in place. */
-    if (access->location == LOCATION_INCAST)
+    if (location_of(access) == LOCATION_INCAST)
         storage->last_incast = follower->instance;
     bool goes_on = storage->is_callers || storage->last_incast == follower->instance ||
                    goes_on_assembling(follower, storage, slot, slot ? *slots_own : NULL);
@@ -135,7 +135,8 @@ static struct storage *storage_of(struct follower *follower, const struct access
 static bool may_misstate_read(const struct follower *follower, const struct access *read, const struct storage *storage)
 {
     const struct call_operand *operand = operand_of_row(follower->trace, read);
-    return (read->in_wrap && storage->last_stored_by_wrap == follower->instance) || (operand && !operand->use.is_made);
+    return (is_marked(read, MARK_IN_WRAP) && storage->last_stored_by_wrap == follower->instance) ||
+           (operand && !operand->use.is_made);
 }
 
 /* One conflict between two batches is enough to show that the verdict needs the control flow. The last store of a batch
@@ -160,15 +161,15 @@ static void follow_instance(struct follower *follower, struct row_span rows)
     struct trace *trace = follower->trace;
     follower->instance++;
     for (const struct access *access = rows.first; access < rows.end; access++)
-        if (access->location == LOCATION_INCAST)
+        if (location_of(access) == LOCATION_INCAST)
             storage_of(follower, access);
     for (const struct access *access = rows.first; access < rows.end; access++)
-        if (access->in_wrap && access->kind != ACCESS_READ && access->location != LOCATION_LOCAL)
+        if (is_marked(access, MARK_IN_WRAP) && access->kind != ACCESS_READ && location_of(access) != LOCATION_LOCAL)
             storage_of(follower, access)->last_stored_by_wrap = follower->instance;
 
     for (const struct access *access = rows.first; access < rows.end; access++) {
         uint32_t space = follower->lane_space, allocation = NO_ALLOCATION;
-        if (access->location != LOCATION_LOCAL) {
+        if (location_of(access) != LOCATION_LOCAL) {
             struct storage *storage = storage_of(follower, access);
             if (follower->pypto->takes_batches_to_overlap && !follower->pypto->has_carry && !access->touches_nothing)
                 look_for_carry(follower, storage, access);

@@ -49,10 +49,10 @@ static void match_memory_rows(struct pypto *pypto, size_t batch, struct tally *t
         if (!task)
             continue;
         task->has_memory_rows = true;
-        access->in_wrap = task->is_in_wrap;
+        access->source_marks |= task->is_in_wrap ? MARK_IN_WRAP : 0;
         access->touches_nothing |= task->is_hub;
         /* An atomic add is logged as a plain write. */
-        access->maybe_atomic = access->kind == ACCESS_WRITE && access->location != LOCATION_LOCAL;
+        access->maybe_atomic = access->kind == ACCESS_WRITE && location_of(access) != LOCATION_LOCAL;
     }
     if (!is_sorted)
         sort_records(table_rows(memory, batch), table_count(memory, batch), sizeof(struct access), task_of_row, NULL);

@@ -40,7 +40,7 @@ static void take_slots_from_program(const struct pypto *pypto)
     for (size_t batch = 0; batch < arrlenu(trace->batches); batch++)
         FOR_EACH_ROW (const struct access, access, &trace->memory, batch) {
             struct tensor *tensor = tensor_of_row(trace, access);
-            if (access->location == LOCATION_LOCAL || was_asked[tensor->number])
+            if (location_of(access) == LOCATION_LOCAL || was_asked[tensor->number])
                 continue;
             was_asked[tensor->number] = true;
             const struct pypto_task *task = table_find(&pypto->tasks, batch, access->task);
@@ -95,9 +95,9 @@ static void take_slot_from_cells(const struct pypto *pypto, size_t batch, struct
     const struct trace *trace = pypto->loader.trace;
     struct tensor *stored = NULL;
     for (const struct access *access = rows.first; access < rows.end; access++) {
-        if (access->kind == ACCESS_READ || access->location == LOCATION_LOCAL)
+        if (access->kind == ACCESS_READ || location_of(access) == LOCATION_LOCAL)
             continue;
-        if (access->location != LOCATION_OUTCAST || (stored && stored != tensor_of_row(trace, access)))
+        if (location_of(access) != LOCATION_OUTCAST || (stored && stored != tensor_of_row(trace, access)))
             return;
         stored = tensor_of_row(trace, access);
     }

@@ -7,7 +7,7 @@ static bool may_be_update(const struct pypto *pypto, const struct access *access
     const struct call_operand *operand = operand_of_row(pypto->loader.trace, access);
     if (operand)
         return access->kind != ACCESS_READ || operand->use.is_destination;
-    return access->whole_tensor && access->location != LOCATION_LOCAL;
+    return is_marked(access, MARK_WHOLE_TENSOR) && !access->unknown && location_of(access) != LOCATION_LOCAL;
 }
 
 /* Returns the last read that it dropped, or `last_dropped`. */
