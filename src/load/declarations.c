@@ -81,7 +81,7 @@ struct declared_data {
 static struct declared_data data_named(const struct trace *trace, const char *option)
 {
     struct declared_data data = {0};
-    for (const struct slot *slot = trace->slots; slot; slot = slot->hh.next)
+    for (const struct slot *slot = trace->slots; slot; slot = slot->next)
         if (slot_has_name(slot, option))
             key_index_add(&data.slots, (uint64_t)slot->id);
     struct csv_value value;

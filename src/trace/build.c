@@ -20,12 +20,18 @@ struct trace *trace_new(unsigned jobs)
 
 struct slot *declare_slot(struct trace *trace, int32_t id)
 {
-    struct slot *slot = trace_slot(trace, id);
-    if (!slot) {
-        *(slot = pool_take(trace->pool, sizeof *slot)) = (struct slot){.id = id, .role = NO_ROLE};
-        HASH_ADD_BYHASHVALUE(hh, trace->slots, id, sizeof id, hash_of_id(id), slot);
+    struct slot_page *page = slot_page_of(trace, id);
+    if (!page) {
+        *(page = pool_take(trace->pool, sizeof *page)) = (struct slot_page){(int32_t)((uint32_t)id / SLOTS_PER_PAGE)};
+        HASH_ADD_BYHASHVALUE(hh, trace->slot_pages, number, sizeof page->number, hash_of_id(page->number), page);
     }
-    return slot;
+    struct slot **slot = &page->slots[(uint32_t)id % SLOTS_PER_PAGE];
+    if (!*slot) {
+        *(*slot = pool_take(trace->pool, sizeof **slot)) = (struct slot){.id = id, .role = NO_ROLE};
+        *(trace->last_slot ? &trace->last_slot->next : &trace->slots) = *slot;
+        trace->last_slot = *slot;
+    }
+    return *slot;
 }
 
 void add_slot_name(struct slot *slot, const char *name)

@@ -2,9 +2,8 @@
 
 struct slot *trace_slot(const struct trace *trace, int32_t id)
 {
-    struct slot *slot;
-    HASH_FIND_BYHASHVALUE(hh, trace->slots, &id, sizeof id, hash_of_id(id), slot);
-    return slot;
+    const struct slot_page *page = slot_page_of(trace, id);
+    return page ? page->slots[(uint32_t)id % SLOTS_PER_PAGE] : NULL;
 }
 
 bool slot_has_name(const struct slot *slot, const char *name)

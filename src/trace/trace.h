@@ -167,6 +167,14 @@ struct slot {
     const char *name; /* the one shown, or NULL */
     uint64_t name_ordinal;
     const char **other_names;
+    struct slot *next;
+};
+
+/* Ids are mostly dense, so a table of these is small enough to stay in the cache. */
+enum { SLOTS_PER_PAGE = 16 };
+struct slot_page {
+    int32_t number;
+    struct slot *slots[SLOTS_PER_PAGE];
     UT_hash_handle hh;
 };
 
@@ -213,8 +221,9 @@ struct trace {
     struct table edges;
     struct edge *shared_edges; /* without a seqNo, so part of every batch */
     const char **edge_kinds;
-    struct table tasks; /* sorted; only if `lists_tasks` */
-    struct slot *slots;
+    struct table tasks;             /* sorted; only if `lists_tasks` */
+    struct slot *slots, *last_slot; /* a list, in the order in which they were declared */
+    struct slot_page *slot_pages;
     struct keyed *front_end_slots; /* what the program calls a slot, and as `index` its id */
     struct pool *pool;
     struct flaw *flaws;
@@ -267,6 +276,14 @@ bool must_meet(const struct trace *trace, const struct access *part, const struc
 static inline unsigned hash_of_id(int32_t id)
 {
     return (unsigned)((uint32_t)id * HASH_FACTOR >> 32);
+}
+
+static inline struct slot_page *slot_page_of(const struct trace *trace, int32_t id)
+{
+    struct slot_page *page;
+    int32_t number = (int32_t)((uint32_t)id / SLOTS_PER_PAGE);
+    HASH_FIND_BYHASHVALUE(hh, trace->slot_pages, &number, sizeof number, hash_of_id(number), page);
+    return page;
 }
 
 static inline uint32_t access_space(const struct trace *trace, const struct access *access)

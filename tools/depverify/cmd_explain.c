@@ -66,7 +66,7 @@ static uint64_t parse_slot(const struct trace *trace, const char *text)
     if (*text && !text[strspn(text, "0123456789")])
         return parse_number(&explain_command, "--slot", text, INT32_MAX);
     const struct slot *found = NULL;
-    for (const struct slot *slot = trace->slots; slot; slot = slot->hh.next) {
+    for (const struct slot *slot = trace->slots; slot; slot = slot->next) {
         if (!slot_has_name(slot, text))
             continue;
         if (found)

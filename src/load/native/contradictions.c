@@ -110,7 +110,7 @@ static void report_slot(struct trace *trace, const struct slot *slot, const char
 static void judge_slots(struct trace *trace)
 {
     bool grids_differ = false;
-    for (struct slot *slot = trace->slots; slot; slot = slot->hh.next) {
+    for (struct slot *slot = trace->slots; slot; slot = slot->next) {
         grids_differ |= slot->has_two_grids;
         slot->starts_unwritten &= !slot->has_two_grids;
         if (slot->has_two_grids)

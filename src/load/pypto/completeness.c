@@ -68,7 +68,7 @@ static void look_for_lost_rows(struct pypto *pypto)
 {
     bool has_all_files = pypto->workspace_file.exists;
     bool lacks_role = false, needs_policies = false, needs_cell_rows = false;
-    for (const struct slot *slot = pypto->loader.trace->slots; slot; slot = slot->hh.next) {
+    for (const struct slot *slot = pypto->loader.trace->slots; slot; slot = slot->next) {
         lacks_role |= slot->role == NO_ROLE && (has_all_files || slot->has_grid);
         needs_policies |= slot->role == ROLE_INTERNAL;
         needs_cell_rows |= slot->starts_unwritten && !(pypto->has_static_topo && pypto->memory_file.exists);

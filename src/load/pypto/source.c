@@ -18,7 +18,7 @@ static bool claims(struct run_paths run)
 static void read_pypto_slots(struct pypto *pypto)
 {
     pypto->slot_files = read_slots(&pypto->loader);
-    for (struct slot *slot = pypto->loader.trace->slots; slot; slot = slot->hh.next) {
+    for (struct slot *slot = pypto->loader.trace->slots; slot; slot = slot->next) {
         /* PyPTO counts 0 cells where it does not know the shape, and logs the writes of a slot cell by cell only if the
          * slot has one grid. */
         slot->is_bounded &= slot->cell_count > 0;

@@ -197,7 +197,7 @@ void follow_storage(struct pypto *pypto)
 {
     struct trace *trace = pypto->loader.trace;
     struct follower follower = {pypto, trace, .bindings = NEW_ZEROED(struct binding, arrlenu(pypto->tensors.all))};
-    for (const struct slot *slot = trace->slots; slot; slot = slot->hh.next)
+    for (const struct slot *slot = trace->slots; slot; slot = slot->next)
         key_index_add(&follower.slot_ids, (uint64_t)slot->id);
     key_index_seal(&follower.slot_ids);
     follower.slot_storages = NEW_ZEROED(struct storage *, arrlenu(follower.slot_ids.keys));
