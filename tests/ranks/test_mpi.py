@@ -90,7 +90,7 @@ class Mpi(Case):
 
     def test_a_job_with_a_lost_rank_does_not_pass(self):
         self.job(3, "--patience", 100)
-        shutil.rmtree(next(path for path in self.traces.iterdir() if path.is_dir()))
+        shutil.rmtree(next(self.traces.rglob("dep_verify_dump")).parent)
         self.assertEqual(self.check(self.traces).returncode, INCONCLUSIVE)
 
 
