@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { BLOCK_BYTES = 256 << 10, BLOCKS_PER_JOB = 2, MAX_READING_JOBS = 16, SURE_PADDING = 64 };
+enum { BLOCK_BYTES = 64 << 10, HEADER_BYTES = 256 << 10, BLOCKS_PER_JOB = 2, MAX_READING_JOBS = 16, SURE_PADDING = 64 };
 
 struct block {
     struct reading *reading;
@@ -30,8 +30,9 @@ struct reading {
     int descriptor;
 
     pthread_mutex_t input_lock;
+    const char *unread;  /* the rows that were read along with the header */
     const char *carried; /* the start of a row that the last block ended within */
-    size_t carried_size, bytes_read, blocks_taken;
+    size_t unread_size, carried_size, bytes_read, blocks_taken;
     uint64_t line;
     char last_bytes[2];
     bool input_ended, reached_padding;
@@ -60,7 +61,12 @@ static void note_ending(struct reading *reading, const char *end, size_t count)
 
 static size_t read_fully(struct reading *reading, char *bytes, size_t wanted)
 {
-    size_t size = 0;
+    size_t known = LESSER(wanted, reading->unread_size), size = known;
+    if (known) {
+        memcpy(bytes, reading->unread, known);
+        reading->unread += known;
+        reading->unread_size -= known;
+    }
     while (size < wanted && !reading->reached_padding) {
         ssize_t count = read(reading->descriptor, bytes + size, wanted - size);
         if (count == 0)
@@ -70,7 +76,7 @@ static size_t read_fully(struct reading *reading, char *bytes, size_t wanted)
         if (count > 0)
             note_ending(reading, bytes + (size += (size_t)count), (size_t)count);
     }
-    reading->bytes_read += size;
+    reading->bytes_read += size - known;
     report_progress(reading->job->format->name, reading->bytes_read, reading->file_size);
     return size;
 }
@@ -220,11 +226,11 @@ static void read_open_file(void *context)
 {
     struct reading *reading = context;
     const struct csv_job *job = reading->job;
-    char *start = NEW_ARRAY(char, BLOCK_BYTES);
-    size_t size = read_fully(reading, start, BLOCK_BYTES);
+    char *start = NEW_ARRAY(char, HEADER_BYTES);
+    size_t size = read_fully(reading, start, HEADER_BYTES);
     reading->header = find_csv_header(job, start, size);
-    if (reading->header.size == BLOCK_BYTES && !reading->reached_padding)
-        fail("%s:1: the header does not end within the limit of %d KiB", job->path, BLOCK_BYTES >> 10);
+    if (reading->header.size == HEADER_BYTES && !reading->reached_padding)
+        fail("%s:1: the header does not end within the limit of %d KiB", job->path, HEADER_BYTES >> 10);
     reading->outcome.header_line = reading->header.line;
     reading->outcome.empty = !reading->header.found;
     reading->outcome.columns = reading->header.present;
@@ -232,8 +238,8 @@ static void read_open_file(void *context)
     if (reading->header.found) {
         if (job->take_header)
             job->take_header(reading->header.names, reading->header.field_columns, job->context);
-        reading->carried = start + reading->header.size;
-        reading->carried_size = size - reading->header.size;
+        reading->carried = reading->unread = start + reading->header.size;
+        reading->unread_size = size - reading->header.size;
         reading->line = reading->header.next_line;
         size_t jobs = job->merge ? LESSER(job->jobs, reading->file_size / BLOCK_BYTES + 1) : 1;
         jobs = GREATER(1, LESSER(jobs, MAX_READING_JOBS));

@@ -1,32 +1,44 @@
-/* An input is the files and options of a check. Each starts with a form feed and a letter that says which it is. */
+/* An input is the files and options of a check. Each starts with a form feed, and a line with the file's name or the
+ * option's. Files after the line `rank` belong to a second run, which may be a rank of the same job. */
 #include "csv/csv_reader.h"
-#include "format/op_format.h"
 #include "format/report_format.h"
+#include "format/trace_files.h"
 #include "report/safe_text.h"
 #include "support/support.h"
 
 #include <depverify/check.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
-enum { ATOMIC = 'X', PARALLEL_BATCHES = 'Y', MAX_VALUES = 4 };
-
-static const struct file_format overview_file = {OVERVIEW_FILE};
-/* From A on. The report's place holds the suppressions. */
-static const struct file_format *const files[] = {
-    &dv_info_file,   &dv_cell_file,      &dv_memory_file,   &dv_edge_file,     &dv_slot_file,
-    &dv_grid_file,   &dv_shape_file,     &dv_instance_file, &dv_function_file, &dv_launch_file,
-    &dv_label_file,  &dv_range_file,     &dv_op_file,       &dv_tensor_file,   &dv_topo_file,
-    &dv_static_file, &dv_workspace_file, &overview_file,    &dv_report_file};
+enum { MAX_VALUES = 4, MAX_FILES = 2 * MAX_TRACE_FILES };
 
 struct values {
     char *list[MAX_VALUES + 1];
     size_t count;
 };
 
-static const char *path_of(const struct file_format *file)
+struct file {
+    const struct file_format *format;
+    bool is_of_second_run;
+};
+
+/* The report's name stands for the suppressions. */
+static const struct file_format *format_named(const char *name)
 {
-    return text("%s/%s%s", scratch_root(), file == &dv_topo_file ? "" : DUMP_FOLDER "/", file->name);
+    static const struct file_format overview = {OVERVIEW_FILE};
+    static const struct file_format *const others[] = {&dv_topo_file, &dv_report_file, &overview};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (!strcmp(name, others[i]->name))
+            return others[i];
+    const struct trace_file *file = dv_trace_file_named(name);
+    return file ? file->format : NULL;
+}
+
+static const char *path_of(struct file file)
+{
+    const char *folder = file.is_of_second_run ? "second/" : file.format == &dv_topo_file ? "" : DUMP_FOLDER "/";
+    return text("%s/%s%s", scratch_root(), folder, file.format->name);
 }
 
 static void add_value(struct values *values, const char *bytes, size_t size)
@@ -81,47 +93,53 @@ static void take_raw_header(char **names, const int8_t *columns, void *context)
         require_printable(*name);
 }
 
-static void read_as_it_stands(void *file)
+static void read_as_it_stands(void *context)
 {
-    const struct file_format *format = file;
+    const struct file *file = context;
+    const struct file_format *format = file->format;
     bool has_tail = format == &dv_topo_file || format == &dv_static_file;
-    csv_read(&(struct csv_job){path_of(format), format, NULL, TORN_LAST_LINES, take_raw_row, .skips_bad_rows = true,
+    csv_read(&(struct csv_job){path_of(*file), format, NULL, TORN_LAST_LINES, take_raw_row, .skips_bad_rows = true,
                                .take_header = take_raw_header, .has_tail = has_tail});
 }
 
 /* As the workbook does. The file may be refused. */
-static void show(const struct file_format *format)
+static void show(struct file file)
 {
     struct scope *scope = scope_new();
-    if (scope && format->column_count)
-        scope_try(scope, read_as_it_stands, (void *)format);
+    if (scope && file.format->column_count)
+        scope_try(scope, read_as_it_stands, &file);
     scope_free(scope);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     mkdir(text("%s/" DUMP_FOLDER, scratch_root()), S_IRWXU);
+    mkdir(text("%s/second", scratch_root()), S_IRWXU);
     struct values atomic = {0}, lanes = {0};
-    bool written[COUNT_OF(files)] = {0};
-    for (size_t start = 1, end; start < size; start = end + 1) {
-        for (end = start + 1; end < size && data[end] != '\f';)
+    struct file written[MAX_FILES], file = {0}, suppressions = {0};
+    size_t count = 0;
+    for (const char *start = (const char *)data, *last = start + size, *end; start < last; start = end) {
+        for (end = ++start; end < last && *end != '\f';)
             end++;
-        const char *bytes = (const char *)data + start + 1;
-        size_t file = (size_t)data[start] - 'A';
-        if (data[start] == ATOMIC || data[start] == PARALLEL_BATCHES) {
-            add_value(data[start] == ATOMIC ? &atomic : &lanes, bytes, end - start - 1);
-        } else if (file < COUNT_OF(files)) {
-            write_file(path_of(files[file]), bytes, end - start - 1);
-            written[file] = true;
-            show(files[file]);
+        const char *bytes = memchr(start, '\n', (size_t)(end - start));
+        if (!bytes || bytes - start > NAME_MAX)
+            continue;
+        const char *name = text("%.*s", (int)(bytes - start), start);
+        size_t length = (size_t)(end - ++bytes);
+        file.is_of_second_run |= !strcmp(name, "rank");
+        if (!strcmp(name, "atomic") || !strcmp(name, "parallel-batches")) {
+            add_value(*name == 'a' ? &atomic : &lanes, bytes, length);
+        } else if ((file.format = format_named(name)) && count < MAX_FILES) {
+            write_file(path_of(written[count++] = file), bytes, length);
+            show(file);
+            suppressions = file.format == &dv_report_file ? file : suppressions;
         }
     }
-    const char *suppress[] = {written[COUNT_OF(files) - 1] ? path_of(&dv_report_file) : NULL, NULL};
+    const char *suppress[] = {suppressions.format ? path_of(suppressions) : NULL, NULL};
     check(&(depv_check_options){1, (const char *const *)atomic.list, (const char *const *)lanes.list, suppress});
 
-    for (size_t i = 0; i < COUNT_OF(files); i++)
-        if (written[i])
-            remove(path_of(files[i]));
+    while (count > 0)
+        remove(path_of(written[--count]));
     for (size_t i = 0; i < MAX_VALUES; i++) {
         free(atomic.list[i]);
         free(lanes.list[i]);
