@@ -176,12 +176,6 @@ void merge_shared_ranges(struct trace *trace, uint32_t first_space)
     arrtruncate(ranges, kept ? (size_t)(kept - ranges) + 1 : 0);
 }
 
-const struct shared_range *find_shared_range(const struct trace *trace, uint64_t key)
-{
-    const struct shared_range *ranges = trace->shared_ranges;
-    return &ranges[lower_bound(ranges, arrlenu(ranges), sizeof *ranges, key)];
-}
-
 void add_row_flaw(struct part *part, struct flaw flaw)
 {
     flaw.batch = UNPLACED;

@@ -39,8 +39,6 @@ void add_use_of_access(struct table *events, const struct access *access, uint32
                        enum lifetime_operation operation);
 /* Leaves one of trace.shared_ranges for each key, in their order and with spaces from `first_space` on. */
 void merge_shared_ranges(struct trace *trace, uint32_t first_space);
-/* The key must be one of theirs. */
-const struct shared_range *find_shared_range(const struct trace *trace, uint64_t key);
 
 /* `notion` is one of trace.doubts, which then stands for `doubt` too. */
 void add_reason(struct trace *trace, uint8_t *notion, uint8_t doubt);

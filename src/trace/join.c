@@ -128,7 +128,6 @@ static void join_lifetimes(struct trace *job, struct trace *rank, const struct o
             event->successor += offsets->allocation;
     }
     arrfree(rank->allocations);
-    arrfree(rank->shared_ranges);
     move_rows(&job->lifetime_events, &rank->lifetime_events, rank);
 }
 
@@ -182,7 +181,7 @@ static uint32_t *add_shared_allocations(struct trace *job, const struct shared_r
             struct allocation bytes = {job->allocations[range->holder].id,
                                        0,
                                        range->size,
-                                       range->name,
+                                       job->allocations[range->holder].name,
                                        range->space,
                                        NO_SLOT,
                                        job->is_unclosed};

@@ -4,6 +4,7 @@
 #include "format/op_format.h"
 #include "trace/vocabulary.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #define SETTLE_NAMES(list) arrtruncate(list, settle_names(list, arrlenu(list), sizeof *(list)))
@@ -59,26 +60,38 @@ static void settle_labels(struct table *labels, size_t batch_count)
     }
 }
 
-static void load_names_of_rank(void *job, size_t rank, unsigned worker)
+/* Offsets count from the start of the shared range, so the name says where that is. */
+static void name_shared_range(struct shared_range *shared, const char *name, uint64_t offset)
 {
-    (void)worker;
-    struct trace *trace = ((struct trace *)job)->ranks[rank];
-    if (trace)
-        trace_load_names(trace);
+    if (!shared->name && name && *name)
+        shared->name = offset ? mem_printf("%s+%" PRIu64, name, offset) : name;
 }
 
-void trace_load_names(struct trace *trace)
+/* `rank` is the trace itself, unless that is a job. */
+static void name_shared_ranges(struct trace *trace, const struct trace *rank)
 {
-    if (trace->has_names)
-        return;
+    struct keyed *bases = NULL;
+    for (uint32_t i = 0; rank->shared_ranges && i < arrlenu(rank->ranges); i++)
+        arrput(bases, ((struct keyed){rank->ranges[i].base, i, 0}));
+    sort_keyed(bases, arrlenu(bases));
+    FOR_EACH (own, rank->shared_ranges) {
+        struct shared_range *shared = find_shared_range(trace, own->key);
+        size_t after = lower_bound(bases, arrlenu(bases), sizeof *bases, own->begin + 1);
+        const struct named_range *range = after ? &rank->ranges[bases[after - 1].index] : NULL;
+        if (range && range->end > own->begin)
+            name_shared_range(shared, range->name, own->begin - range->base);
+        const struct allocation *holder = own->holder != NO_ALLOCATION ? &trace->allocations[own->holder] : NULL;
+        if (holder)
+            name_shared_range(shared, holder->name, own->begin - holder->begin);
+    }
+    arrfree(bases);
+}
+
+static void load_own_names(struct trace *trace)
+{
     trace->has_names = true;
-    parallel_for(trace->jobs, arrlenu(trace->ranks), load_names_of_rank, trace);
     if (trace->load_names)
         trace->load_names(trace);
-    FOR_EACH (rank, trace->ranks)
-        if (*rank)
-            arrappend(trace->notes, (*rank)->notes, arrlenu((*rank)->notes));
-
     struct table *tables[] = {&trace->instances, &trace->launches,  &trace->labels,
                               &trace->operators, &trace->arguments, &trace->operands};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
@@ -91,6 +104,29 @@ void trace_load_names(struct trace *trace)
     SETTLE_NAMES(trace->sync_names);
     SETTLE_NAMES(trace->ranges);
     SETTLE_NAMES(trace->streams);
+}
+
+static void load_names_of_rank(void *job, size_t rank, unsigned worker)
+{
+    (void)worker;
+    struct trace *trace = ((struct trace *)job)->ranks[rank];
+    if (trace)
+        load_own_names(trace);
+}
+
+void trace_load_names(struct trace *trace)
+{
+    if (trace->has_names)
+        return;
+    load_own_names(trace);
+    parallel_for(trace->jobs, arrlenu(trace->ranks), load_names_of_rank, trace);
+    FOR_EACH (rank, trace->ranks)
+        if (*rank) {
+            arrappend(trace->notes, (*rank)->notes, arrlenu((*rank)->notes));
+            name_shared_ranges(trace, *rank);
+        }
+    if (!trace->job)
+        name_shared_ranges(trace, trace);
     if (trace->vocabulary && trace->vocabulary->load)
         trace->vocabulary->load(trace);
 }

@@ -33,13 +33,9 @@ static int by_begin(const void *left, const void *right)
 
 static void list_ranges(struct trace *trace, const struct share *shares)
 {
-    FOR_EACH (share, shares) {
-        const struct allocation *holder = share->holder != NO_ALLOCATION ? &trace->allocations[share->holder] : NULL;
-        arrput(trace->shared_ranges, ((struct shared_range){.key = share->key,
-                                                            .size = share->end - share->begin,
-                                                            .name = holder ? holder->name : NULL,
-                                                            .holder = share->holder}));
-    }
+    FOR_EACH (share, shares)
+        arrput(trace->shared_ranges,
+               ((struct shared_range){share->key, share->end - share->begin, share->begin, .holder = share->holder}));
     merge_shared_ranges(trace, (uint32_t)arrlenu(trace->allocations) + 1);
 }
 

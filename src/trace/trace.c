@@ -75,3 +75,9 @@ bool must_meet(const struct trace *trace, const struct access *part, const struc
     return !part->is_cell ||
            (!shares_row(trace, part, -1) && (!shares_row(trace, part, 1) || covers_later_runs(trace, part, other)));
 }
+
+struct shared_range *find_shared_range(const struct trace *trace, uint64_t key)
+{
+    struct shared_range *ranges = trace->shared_ranges;
+    return &ranges[lower_bound(ranges, arrlenu(ranges), sizeof *ranges, key)];
+}

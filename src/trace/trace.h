@@ -147,7 +147,8 @@ struct launch {
 /* Memory that the ranks of a job share. The addresses of accesses in its space are offsets. */
 struct shared_range {
     uint64_t key, size;
-    const char *name; /* that of an allocation which holds it, or NULL */
+    uint64_t begin;   /* in `rank` */
+    const char *name; /* NULL, or once the names are loaded that of an allocation or a named range which holds it */
     uint32_t space;
     uint32_t holder; /* that allocation, or NO_ALLOCATION */
     uint32_t rank;   /* one that shares it */
@@ -265,6 +266,8 @@ uint32_t find_batch(const struct trace *trace, uint32_t rank, uint32_t launch, u
 /* Takes a rank_trace(). NULL if no row declares it. */
 struct slot *trace_slot(const struct trace *trace, int32_t id);
 bool slot_has_name(const struct slot *slot, const char *name);
+/* The key must be one of theirs. */
+struct shared_range *find_shared_range(const struct trace *trace, uint64_t key);
 /* NULL unless it lies in one. */
 const struct shared_range *access_shared_range(const struct trace *trace, const struct access *access);
 

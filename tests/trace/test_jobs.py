@@ -110,6 +110,12 @@ class Jobs(RecordedCase):
         self.assertRegex(said, r"put.*rank 0")
         self.assertRegex(said, r"get.*rank 1")
 
+    def test_a_shared_range_has_the_name_that_any_rank_gives_it(self):
+        writer = "share x 512 576; task a; W a addr 512 520"
+        for begin, name in (64, "'heap'"), (0, "'heap+64'"):
+            run = self.record(job(writer, f"task a; alloc a heap {begin} 256; share x 64 128; W a addr 64 72"))
+            self.assertIn(name, self.check(run).stdout)
+
     def test_a_missing_rank_lowers_only_what_it_might_have_settled(self):
         said = self.assert_found(self.record(job(RACE, CLEAN, size=5)), FAIL, "read_before_write", "incomplete_trace?")
         self.assertIn("ranks 2-4 of the 5 in job scenario left no trace", said.stdout)

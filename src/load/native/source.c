@@ -92,7 +92,9 @@ static void load(struct trace *trace, const depv_check_options *options)
         make_one_stretch(trace);
     declare_atomics(trace, &declarations, NULL);
     settle_sync_objects(trace);
-    report_if_empty(trace);
+    /* The OpenCL layer sees every access, so there none means none. */
+    if (native->info.vocabulary != VOCABULARY_OPENCL)
+        report_if_empty(trace);
 }
 
 const struct source native_source = {.load = load};
