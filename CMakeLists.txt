@@ -45,9 +45,10 @@ endif()
 # With these options, findings in the demos show source locations relative to the checkout.
 set(relative_source_paths -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_LESS 8)
-  # It has neither that option nor `#pragma GCC unroll`, and both can be done without.
+  # It has neither that option nor `#pragma GCC unroll`, and both can be done without. It also warns when it
+  # folds a comparison of signed numbers, which later versions gave up.
   set(relative_source_paths "")
-  add_compile_options(-Wno-unknown-pragmas)
+  add_compile_options(-Wno-unknown-pragmas -Wno-strict-overflow)
 endif()
 
 include(GNUInstallDirs)

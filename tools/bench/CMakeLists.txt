@@ -16,5 +16,8 @@ file(GLOB shapes CONFIGURE_DEPENDS shapes/*.c)
 add_executable(hard_shapes hard_shapes.c ${shapes})
 target_link_libraries(hard_shapes PRIVATE depverify::depverify)
 
+add_executable(job_shapes job_shapes.c)
+target_link_libraries(job_shapes PRIVATE depverify::depverify)
+
 add_executable(csv_floor csv_floor.c)
 target_link_libraries(csv_floor PRIVATE ${CSV_LIBRARY})
