@@ -96,6 +96,14 @@ class Files(Case):
         self.assertEqual(result.returncode, INCONCLUSIVE)
         self.assertIn("does not fit", result.stdout)
 
+    def test_a_way_through_the_loops_that_cannot_be_followed(self):
+        for original, verdict in (UNWRITTEN, FAIL), (TWO_LOOPS, INCONCLUSIVE):
+            run = self.copy(original)
+            control_flow_of(run).write_text(control_flow_of(run).read_text().replace(", 0, 4, 1)", ", 0, 9, 1)"))
+            result = self.check(run)
+            self.assertEqual((result.returncode, len(result.findings)), (verdict, 1))
+            self.assertNotIn("iteration 3", result.stdout)
+
     def test_any_lost_memory_row_is_noticed(self):
         run = self.copy(TWO_LOOPS)
         rows = load(run / MEMORY)

@@ -71,9 +71,7 @@ static unsigned follow_batch(struct pypto *pypto, size_t batch, unsigned likely)
         if (task == first || task->id >> op_bits != task[-1].id >> op_bits) {
             uint32_t root = root_statement(iterations->flow, task->root_index);
             unsigned passes =
-                root && iterations->flow->statements[root].hash == task->root_hash
-                    ? advance_to_root(iterations, root, task == first, task == first ? likely : PASSES_ANYTHING)
-                    : 0;
+                advance_to_root(iterations, root, task == first, task == first ? likely : PASSES_ANYTHING);
             if (!passes)
                 return 0;
             before = task == first ? passes : before;
@@ -132,13 +130,31 @@ void run_batches_in_turn(struct trace *trace)
     }
 }
 
+static bool launches_every_root(const struct control_flow *flow, const struct table *tasks)
+{
+    FOR_ALL_ROWS(const struct pypto_task, task, tasks)
+    {
+        uint32_t root = root_statement(flow, task->root_index);
+        if (root == NO_STATEMENT || flow->statements[root].hash != task->root_hash)
+            return false;
+    }
+    return true;
+}
+
+/* Without a parallel loop batches run in turn, even if the way through the loops cannot be followed. */
 static bool follow_some_control_flow(struct pypto *pypto)
 {
     FOR_EACH (flow, pypto->flow_files) {
+        if (!launches_every_root(*flow, &pypto->tasks))
+            continue;
         pypto->iterations = (struct iterations){.flow = *flow};
         if (follow_control_flow(pypto))
             return true;
         run_batches_in_turn(pypto->loader.trace);
+        FOR_ALL_ROWS(struct pypto_task, task, &pypto->tasks)
+        task->trip = NO_TRIP;
+        if (!(*flow)->has_parallel_loop)
+            return true;
     }
     pypto->iterations = (struct iterations){0};
     return false;

@@ -93,10 +93,11 @@ void read_pypto_memory_rows(struct pypto *pypto)
     pypto->memory_file = read_job(&pypto->loader, &job);
 }
 
-static uint64_t element_bytes_of(const struct keyed *sized, uint64_t base)
+/* `otherwise` if no row has sized that base. */
+static uint64_t element_bytes_of(const struct keyed *sized, uint64_t base, uint64_t otherwise)
 {
     size_t place = lower_bound(sized, arrlenu(sized), sizeof *sized, base);
-    uint64_t largest = place < arrlenu(sized) && sized[place].key == base ? 0 : 1;
+    uint64_t largest = place < arrlenu(sized) && sized[place].key == base ? 0 : otherwise;
     for (; place < arrlenu(sized) && sized[place].key == base; place++)
         largest = GREATER(largest, sized[place].extra);
     return largest;
@@ -124,11 +125,11 @@ static void scale_access(struct trace *trace, struct access *access, uint64_t el
     access->extent = add_view(&trace->views, view, region);
 }
 
-/* Lists each base of the batch once per element size that its rows have. */
-static void list_element_sizes(const struct trace *trace, size_t batch, struct keyed **sized)
+/* Lists each base of these rows once per element size that they have. */
+static void list_element_sizes(const struct trace *trace, const struct access *rows, size_t count, struct keyed **sized)
 {
     arrclear(*sized);
-    FOR_EACH_ROW (const struct access, access, &trace->memory, batch) {
+    for (const struct access *access = rows; access < rows + count; access++) {
         const struct view *view = access_view(trace, access);
         if (!is_marked(access, MARK_UNSIZED) && !access->unknown && !access->touches_nothing)
             arrput(*sized, ((struct keyed){view->base, 0, view->element_bytes}));
@@ -141,15 +142,22 @@ static void list_element_sizes(const struct trace *trace, size_t batch, struct k
     arrresize(*sized, kept);
 }
 
+/* An address may hold another type in another batch, so the rows of the same batch are asked first. */
 void size_dynamic_elements(struct pypto *pypto)
 {
     struct trace *trace = pypto->loader.trace;
-    struct keyed *sized = NULL;
-    for (size_t batch = 0; pypto->has_unsized_elements && batch < arrlenu(trace->batches); batch++) {
-        list_element_sizes(trace, batch, &sized);
-        FOR_EACH_ROW (struct access, access, &trace->memory, batch)
+    struct keyed *of_batch = NULL, *of_run = NULL;
+    if (!pypto->has_unsized_elements)
+        return;
+    list_element_sizes(trace, table_rows(&trace->memory, 0), trace->memory.row_count, &of_run);
+    for (size_t batch = 0; batch < arrlenu(trace->batches); batch++) {
+        list_element_sizes(trace, table_rows(&trace->memory, batch), table_count(&trace->memory, batch), &of_batch);
+        FOR_EACH_ROW (struct access, access, &trace->memory, batch) {
+            uint64_t base = access_view(trace, access)->base;
             if (is_marked(access, MARK_UNSIZED) && !access->unknown && !access->touches_nothing)
-                scale_access(trace, access, element_bytes_of(sized, access_view(trace, access)->base));
+                scale_access(trace, access, element_bytes_of(of_batch, base, element_bytes_of(of_run, base, 1)));
+        }
     }
-    arrfree(sized);
+    arrfree(of_batch);
+    arrfree(of_run);
 }

@@ -87,7 +87,7 @@ static struct use use_by(const struct json_operation *operation, enum side side,
         use.is_indexed = scatters;
     } else {
         use.is_indexed = is_first_operand && strstr(opcode, "GATHER");
-        use.is_destination = scatters || atomic != NOT_ATOMIC;
+        use.is_destination = scatters || strstr(opcode, "COPY_OUT");
     }
     return use;
 }

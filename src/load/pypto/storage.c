@@ -97,7 +97,10 @@ static bool goes_on_assembling(const struct follower *follower, const struct sto
         return !storage->space;
     bool is_new_iteration = is_private(follower, slot) && storage->space && !follower->batch->may_follow_previous &&
                             storage->space != follower->lane_space;
-    return slots_own == storage && is_assembled(follower, slot) && !is_new_iteration;
+    /* A slot that is never told to allocate was given its storage by another. */
+    const struct control_flow *flow = follower->pypto->iterations.flow;
+    bool is_own = slots_own == storage || (flow && !has_slot(&flow->assembled_slots, slot) && !storage->space);
+    return is_own && is_assembled(follower, slot) && !is_new_iteration;
 }
 
 static struct storage *bind_tensor(struct follower *follower, const struct access *access)
