@@ -2,12 +2,14 @@
 
 #include "load/files.h"
 #include "load/native/source.h"
+#include "load/opencl/source.h"
 #include "load/pypto/source.h"
 #include "trace/build.h"
 
 /* The last claims every run. */
 static const struct source *const sources[] = {
     &pypto_source,
+    &opencl_source,
     &native_source,
 };
 

@@ -1,0 +1,343 @@
+/* Kernels and their arguments. A kernel touches some part of each, in the ways that its source shows. */
+#include "opencl/calls.h"
+#include "opencl/effects.h"
+#include "opencl/exact.h"
+#include "opencl/order.h"
+#include "opencl/programs.h"
+
+#include <stdio.h>
+
+enum { LONGEST_NAME = 80 };
+
+struct argument {
+    char name[LONGEST_NAME];
+    bool is_memory;             /* according to the source */
+    unsigned possible, certain; /* effects */
+    const void *handle;         /* its value, if that has the size of a cl_mem */
+    struct svm_block svm;       /* as it was when the argument was set; of size 0 for none */
+};
+
+struct kernel {
+    struct object object; /* its parent is its program */
+    char *name;
+    bool has_source, uses_any_pointer;
+    struct argument variables;
+    struct argument *indirect; /* the SVM blocks of clSetKernelExecInfo */
+    size_t indirect_count, argument_count;
+    struct argument arguments[];
+};
+
+static const depv_doubt no_source = {"a kernel's source is not known or clang cannot compile it, so it may not write "
+                                     "its argument, whatever is declared",
+                                     OPENCL_EXACT_REMEDY};
+static const depv_doubt no_proof = {"a kernel's source does not show that it touches its argument in every launch",
+                                    OPENCL_EXACT_REMEDY};
+static const depv_doubt native_code = {"not even --opencl=exact can see whether a native kernel writes its buffers",
+                                       "order the commands anyway, or suppress the finding"};
+
+static void empty_kernel(void *record)
+{
+    struct kernel *kernel = record;
+    free(kernel->name);
+    free(kernel->indirect);
+}
+
+static void read_effects(struct kernel *kernel, const char *name, const char *lines)
+{
+    size_t length = strlen(name);
+    for (const char *line = lines; line && *(line += strspn(line, "\n")); line = strchr(line, '\n')) {
+        if (strncmp(line, name, length) != 0 || line[length] != ' ')
+            continue;
+        char *rest;
+        long index = strtol(line + length, &rest, 10);
+        if (index < PROGRAM_VARIABLES || index >= (long)kernel->argument_count || *rest != ' ')
+            continue;
+        struct argument *argument = index == PROGRAM_VARIABLES ? &kernel->variables : &kernel->arguments[index];
+        int name_length = (int)strcspn(++rest, " ");
+        if (index != PROGRAM_VARIABLES)
+            snprintf(argument->name, sizeof argument->name, "argument %ld (%.*s)", index, name_length, rest);
+        argument->possible = (unsigned)strtoul(rest + name_length, &rest, 10);
+        argument->certain = (unsigned)strtoul(rest, NULL, 10);
+        argument->is_memory = kernel->has_source = true;
+    }
+}
+
+/* Takes over `name`. */
+static struct kernel *add_kernel(cl_kernel handle, char *name, size_t argument_count)
+{
+    size_t size = sizeof(struct kernel) + argument_count * sizeof(struct argument);
+    struct kernel *kernel = name ? add_object(OBJECT_KERNEL, handle, size) : NULL;
+    if (kernel) {
+        kernel->object.empty = empty_kernel;
+        kernel->name = name;
+        kernel->argument_count = argument_count;
+    } else {
+        free(name);
+    }
+    return kernel;
+}
+
+static cl_kernel track_kernel(cl_kernel handle, cl_program program_handle)
+{
+    size_t size, prefix = strlen(OPENCL_KERNEL);
+    cl_uint count;
+    if (!handle || real.clGetKernelInfo(handle, CL_KERNEL_FUNCTION_NAME, 0, NULL, &size) != CL_SUCCESS ||
+        real.clGetKernelInfo(handle, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL) != CL_SUCCESS)
+        return handle;
+    char *name = allocate(prefix + size + 1);
+    if (name)
+        real.clGetKernelInfo(handle, CL_KERNEL_FUNCTION_NAME, size, stpcpy(name, OPENCL_KERNEL), NULL);
+
+    lock_layer();
+    struct kernel *kernel = add_kernel(handle, name, count);
+    struct program *program = kernel ? hold_object(find_object(OBJECT_PROGRAM, program_handle)) : NULL;
+    if (program) {
+        kernel->object.parent = &program->object;
+        read_effects(kernel, name + prefix, program->effects);
+    }
+    for (cl_uint i = 0; kernel && !kernel->has_source && i < count; i++) {
+        snprintf(kernel->arguments[i].name, LONGEST_NAME, "argument %u", i);
+        kernel->arguments[i].possible = EFFECT_ANY;
+    }
+    unlock_layer();
+    return handle;
+}
+
+static cl_kernel create_kernel(cl_program program, const char *name, cl_int *error)
+{
+    return track_kernel(real.clCreateKernel(program, name, error), program);
+}
+
+static cl_int create_all_kernels(cl_program program, cl_uint capacity, cl_kernel *kernels, cl_uint *count_ret)
+{
+    cl_uint own_count = 0, *count = count_ret ? count_ret : &own_count;
+    cl_int status = real.clCreateKernelsInProgram(program, capacity, kernels, count);
+    for (cl_uint i = 0; status == CL_SUCCESS && kernels && i < *count; i++)
+        track_kernel(kernels[i], program);
+    return status;
+}
+
+static struct argument *replace_indirect(struct kernel *kernel, size_t count)
+{
+    free(kernel->indirect);
+    kernel->indirect = count ? allocate(count * sizeof *kernel->indirect) : NULL;
+    kernel->indirect_count = kernel->indirect ? count : 0;
+    return kernel->indirect;
+}
+
+static cl_kernel clone_kernel(cl_kernel original_handle, cl_int *error)
+{
+    cl_kernel handle = real.clCloneKernel(original_handle, error);
+    lock_layer();
+    const struct kernel *original = find_object(OBJECT_KERNEL, original_handle);
+    struct kernel *clone = original ? add_kernel(handle, strdup(original->name), original->argument_count) : NULL;
+    if (clone) {
+        clone->object.parent = hold_object(original->object.parent);
+        clone->has_source = original->has_source;
+        clone->uses_any_pointer = original->uses_any_pointer;
+        clone->variables = original->variables;
+        memcpy(clone->arguments, original->arguments, clone->argument_count * sizeof(struct argument));
+        if (replace_indirect(clone, original->indirect_count))
+            memcpy(clone->indirect, original->indirect, clone->indirect_count * sizeof(struct argument));
+    }
+    unlock_layer();
+    return handle;
+}
+
+static cl_int retain_kernel(cl_kernel kernel)
+{
+    return count_retain(OBJECT_KERNEL, kernel, real.clRetainKernel(kernel));
+}
+
+static cl_int release_kernel(cl_kernel kernel)
+{
+    count_release(OBJECT_KERNEL, kernel);
+    return real.clReleaseKernel(kernel);
+}
+
+static void assign(struct argument *argument, const void *handle, const void *svm_pointer)
+{
+    const struct svm_block *block = svm_pointer ? require_svm_block(svm_pointer) : NULL;
+    argument->handle = handle;
+    argument->svm = block ? *block : (struct svm_block){0};
+}
+
+static cl_int note_argument(cl_int status, cl_kernel handle, cl_uint index, const void *memory, const void *svm_pointer)
+{
+    lock_layer();
+    struct kernel *kernel = status == CL_SUCCESS ? find_object(OBJECT_KERNEL, handle) : NULL;
+    if (kernel && index < kernel->argument_count)
+        assign(&kernel->arguments[index], memory, svm_pointer);
+    unlock_layer();
+    return status;
+}
+
+static cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void *value)
+{
+    cl_int status = real.clSetKernelArg(kernel, index, size, value);
+    const void *memory = NULL;
+    if (status == CL_SUCCESS && value && size == sizeof memory)
+        memcpy(&memory, value, sizeof memory);
+    return note_argument(status, kernel, index, memory, NULL);
+}
+
+static cl_int set_svm_argument(cl_kernel kernel, cl_uint index, const void *pointer)
+{
+    return note_argument(real.clSetKernelArgSVMPointer(kernel, index, pointer), kernel, index, NULL, pointer);
+}
+
+static cl_int set_exec_info(cl_kernel handle, cl_kernel_exec_info name, size_t size, const void *value)
+{
+    cl_int status = real.clSetKernelExecInfo(handle, name, size, value);
+    lock_layer();
+    struct kernel *kernel = status == CL_SUCCESS ? find_object(OBJECT_KERNEL, handle) : NULL;
+    if (kernel && name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM)
+        kernel->uses_any_pointer = *(const cl_bool *)value;
+    if (kernel && name == CL_KERNEL_EXEC_INFO_SVM_PTRS && replace_indirect(kernel, size / sizeof(void *)))
+        for (size_t i = 0; i < kernel->indirect_count; i++) {
+            kernel->indirect[i] = (struct argument){"a pointer of clSetKernelExecInfo", .possible = EFFECT_ANY};
+            assign(&kernel->indirect[i], NULL, ((const void *const *)value)[i]);
+        }
+    unlock_layer();
+    return status;
+}
+
+/* A write conflicts with all that the other effects do, so it stands for them. */
+static unsigned strongest(unsigned effects)
+{
+    return effects & EFFECT_WRITE ? EFFECT_WRITE : effects;
+}
+
+static void record_effects(depv_task task, const struct argument *argument, struct span span, const depv_doubt *doubt)
+{
+    static const depv_access some[] = {
+        [DEPV_READ] = DEPV_READ_SOME, [DEPV_WRITE] = DEPV_WRITE_SOME, [DEPV_ATOMIC] = DEPV_ATOMIC_SOME};
+    uint64_t end = span.address + span.size;
+    unsigned certain = strongest(argument->certain), effects = certain | strongest(argument->possible);
+    for (depv_access access = DEPV_READ; access <= DEPV_ATOMIC; access++) {
+        if (!((is_simulated() ? argument->possible : effects) & 1U << access))
+            continue;
+        if (*argument->name)
+            depv_name_operand(task, access, span.address, end, argument->name);
+        if (is_simulated())
+            continue;
+        if (certain & 1U << access)
+            depv_record_range(task, some[access], span.address, end);
+        else
+            depv_record_uncertain_range(task, some[access], span.address, end, doubt);
+    }
+}
+
+static void record_argument(depv_task task, const struct kernel *kernel, const struct argument *argument)
+{
+    const depv_doubt *doubt = kernel->has_source ? &no_proof : &no_source;
+    if (argument->svm.span.size) {
+        if (argument->possible)
+            depv_task_uses(task, argument->svm.allocation);
+        record_effects(task, argument, argument->svm.span, doubt);
+    } else if (argument->handle && argument->possible &&
+               (argument->is_memory || find_object(OBJECT_MEMORY, argument->handle))) {
+        const struct memory *memory = use_memory((cl_mem)argument->handle);
+        if (memory)
+            record_effects(task, argument, memory->span, doubt);
+    }
+}
+
+static void record_launch(depv_task task, const struct kernel *kernel)
+{
+    if (!kernel) {
+        REPORT_GAP(DEPV_GAP_ACCESSES, "a command runs a kernel that no call of OpenCL 3.0 made");
+        return;
+    }
+    if (kernel->uses_any_pointer)
+        REPORT_GAP(DEPV_GAP_ACCESSES, "a kernel may follow pointers to any host memory");
+    for (size_t i = 0; i < kernel->argument_count; i++)
+        record_argument(task, kernel, &kernel->arguments[i]);
+    for (size_t i = 0; i < kernel->indirect_count; i++)
+        record_argument(task, kernel, &kernel->indirect[i]);
+    struct program *program = (struct program *)kernel->object.parent;
+    if (kernel->variables.possible) {
+        describe_memory(&program->variables);
+        record_effects(task, &kernel->variables, program->variables.span, &no_proof);
+    }
+}
+
+struct launch {
+    struct command command;
+    struct kernel *kernel;
+    cl_event *event, own_event; /* the simulator needs an event, even if the program does not */
+};
+
+static void begin_launch(struct launch *launch, cl_command_queue queue, cl_kernel handle, EVENT_PARAMETERS)
+{
+    lock_layer();
+    launch->kernel = hold_object(find_object(OBJECT_KERNEL, handle));
+    unlock_layer();
+    launch->command = begin_command(launch->kernel ? launch->kernel->name : "a kernel", queue, wait_count, wait_list);
+    launch->event = !event && is_simulated() ? &launch->own_event : event;
+}
+
+static cl_int end_launch(struct launch *launch, cl_int status, bool has_work_items)
+{
+    bool has_own_event = launch->event == &launch->own_event;
+    if (is_accepted(&launch->command, status) && has_work_items)
+        record_launch(launch->command.task, launch->kernel);
+    drop_object(launch->kernel);
+    end_command(&launch->command, false, has_own_event ? NULL : launch->event);
+    if (status == CL_SUCCESS && is_simulated()) {
+        if (!has_own_event)
+            real.clRetainEvent(*launch->event);
+        simulate_kernel(launch->command.task, *launch->event);
+    }
+    return status;
+}
+
+static cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint rank, const size_t *offset,
+                             const size_t *size, const size_t *group_size, EVENT_PARAMETERS)
+{
+    struct launch launch;
+    begin_launch(&launch, queue, kernel, EVENT_ARGUMENTS);
+    cl_int status =
+        real.clEnqueueNDRangeKernel(queue, kernel, rank, offset, size, group_size, wait_count, wait_list, launch.event);
+    bool has_work_items = status == CL_SUCCESS && size;
+    for (cl_uint i = 0; has_work_items && i < rank; i++)
+        has_work_items = size[i] != 0;
+    return end_launch(&launch, status, has_work_items);
+}
+
+static cl_int enqueue_task(cl_command_queue queue, cl_kernel kernel, EVENT_PARAMETERS)
+{
+    struct launch launch;
+    begin_launch(&launch, queue, kernel, EVENT_ARGUMENTS);
+    return end_launch(&launch, real.clEnqueueTask(queue, kernel, wait_count, wait_list, launch.event), true);
+}
+
+static cl_int enqueue_native(cl_command_queue queue, void(CL_CALLBACK *function)(void *), void *arguments, size_t size,
+                             cl_uint count, const cl_mem *buffers, const void **places, EVENT_PARAMETERS)
+{
+    struct command command = begin_command("clEnqueueNativeKernel", queue, wait_count, wait_list);
+    if (is_accepted(&command, real.clEnqueueNativeKernel(queue, function, arguments, size, count, buffers, places,
+                                                         EVENT_ARGUMENTS)))
+        for (cl_uint i = 0; i < count; i++) {
+            const struct memory *buffer = buffers[i] ? use_memory(buffers[i]) : NULL;
+            if (buffer)
+                depv_record_uncertain_range(command.task, DEPV_WRITE_SOME, buffer->span.address,
+                                            buffer->span.address + buffer->span.size, &native_code);
+        }
+    return end_command(&command, false, event);
+}
+
+void intercept_kernels(cl_icd_dispatch *layer)
+{
+    layer->clCreateKernel = create_kernel;
+    layer->clCreateKernelsInProgram = create_all_kernels;
+    layer->clCloneKernel = clone_kernel;
+    layer->clRetainKernel = retain_kernel;
+    layer->clReleaseKernel = release_kernel;
+    layer->clSetKernelArg = set_argument;
+    layer->clSetKernelArgSVMPointer = set_svm_argument;
+    layer->clSetKernelExecInfo = set_exec_info;
+    layer->clEnqueueNDRangeKernel = enqueue_kernel;
+    layer->clEnqueueTask = enqueue_task;
+    layer->clEnqueueNativeKernel = enqueue_native;
+}
