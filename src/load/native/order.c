@@ -58,9 +58,17 @@ void read_edges(struct native *native)
         [EDGE_TO_TASK] = NODE_COLUMN,
         [EDGE_SEQ] = {COLUMN_INTEGER, .optional = true, .max = UINT32_MAX, .fallback = NO_SEQ},
     };
-    *outcome_of(native, &dv_edge_file) = read_large_file(&native->loader, &dv_edge_file, columns, take_edge_row);
-    const struct table_run *runs = native->loader.trace->edges.runs;
-    native->last_edge_seq = arrlenu(runs) ? arrlast(runs).seq : 0;
+    struct trace *trace = native->loader.trace;
+    struct csv_outcome *file = outcome_of(native, &dv_edge_file);
+    *file = read_large_file(&native->loader, &dv_edge_file, columns, take_edge_row);
+    native->last_edge_seq = arrlenu(trace->edges.runs) ? arrlast(trace->edges.runs).seq : 0;
+    /* A recorded file that ends just before the last seqNo was cut there. That edge is not one of every batch. */
+    if (native->info.exists && file->unterminated && arrlenu(trace->shared_edges) == 1 && file->rows > 1) {
+        arrclear(trace->shared_edges);
+        trace->edge_rows--;
+        file->rows--;
+        file->torn = true;
+    }
 }
 
 static uint64_t producer_of(const void *edge, const void *context)
