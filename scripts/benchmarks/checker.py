@@ -6,15 +6,6 @@ from pathlib import Path
 from benchmarks.measure import BUILD, CHECK_COLUMNS, SOURCE, TASKS, Bench, row, table
 
 
-def real(bench: Bench) -> None:
-    runs = bench.real_traces()
-    table("Checking PyPTO's traces", "trace", *CHECK_COLUMNS)
-    for run in runs:
-        bench.print_check(run.name, run, rounds=4 * bench.rounds)
-    (tiny,) = bench.race(bench.check(SOURCE / "fixtures/pypto/two_stage"), rounds=100)
-    print(f"\nA tiny trace, `fixtures/pypto/two_stage`, takes {tiny.seconds * 1e3:.1f} ms.")
-
-
 def print_family(bench: Bench, family: str, tasks: int, stream_counts: tuple[int, ...]) -> None:
     """Each cell has the clean shape's figure and then the faulty one's."""
     columns = "files (MiB)", "`check` (ms)", "ratio to `csv_floor`", "peak / (files + 16)", "ratio to a tenth"
@@ -79,4 +70,4 @@ def huge(bench: Bench) -> None:
     bench.print_check("far_reads, 14 million tasks", bench.shape("far_reads", 14 * TASKS), [0], rounds=1)
 
 
-PARTS = [real, graphs, workloads, further, commands, huge]
+PARTS = [graphs, workloads, further, commands, huge]

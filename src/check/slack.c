@@ -9,7 +9,7 @@
 enum { SEARCH_STEPS_PER_EDGE = 16, SEARCH_ALLOWANCE = 1 << 20, MOST_NEEDS_PER_ACCESS = 16 };
 
 /* An edge is known by its place in graph.predecessors: the first, if it is repeated. */
-enum { EDGE_KEPT = 1, EDGE_FIXED = 2, EDGE_IMPLIED = 4 };
+enum { EDGE_KEPT = 1, EDGE_FIXED = 2, EDGE_IMPLIED = 4, EDGE_IGNORED = 8, NO_KIND = UINT16_MAX };
 
 /* Order that two conflicting accesses need: a hazard that they would have without any edge. */
 struct need {
@@ -26,6 +26,7 @@ struct bench {
     unsigned jobs;
     uint32_t complete_before; /* crowds were thinned, so needs that start here or later may be missing */
     struct need *needs;
+    struct slack *slacks;
     uint8_t *states;
     uint16_t *kinds;
     uint32_t *depths, *seen_from, *reached_by, *reached_from, *queue;
@@ -34,7 +35,6 @@ struct bench {
 
 struct measuring {
     const struct trace *trace;
-    struct slack *slacks;
     struct bench *benches;
 };
 
@@ -47,16 +47,16 @@ static bool is_repeat(const struct graph *graph, uint32_t edge, uint32_t to)
     return edge > graph->predecessor_starts[to] && graph->predecessors[edge - 1] == graph->predecessors[edge];
 }
 
-/* A user can remove neither the edges of join points nor, alone, those that PyPTO's compiler fixed. */
-static void note_edges(struct bench *bench, const struct edge *edges, size_t count, bool are_fixed)
+/* A user can remove neither the edges of join points nor, alone, those that a compiler fixed within a function. */
+static void note_edges(struct bench *bench, size_t batch, const struct edge *edges, size_t count, bool are_fixed)
 {
     const struct graph *graph = &bench->graph;
     const struct trace *trace = graph->trace;
     for (const struct edge *edge = edges; count-- > 0; edge++) {
-        uint32_t to = graph_position(graph, graph->stretch.first_batch, edge->to);
-        if (to == NO_POSITION)
+        uint32_t to = edge->uncertain ? NO_POSITION : graph_position(graph, batch, edge->to);
+        uint32_t place = to == NO_POSITION ? NO_RANK : graph_edge(graph, graph_position(graph, batch, edge->from), to);
+        if (place == NO_RANK)
             continue;
-        uint32_t place = graph_edge(graph, graph_position(graph, graph->stretch.first_batch, edge->from), to);
         bench->kinds[place] = LESSER(bench->kinds[place], (uint16_t)edge->kind);
         if (are_fixed || edge->from < 0 || edge->to < 0 ||
             (trace->lists_tasks && task_func_idx(trace, edge->from) == task_func_idx(trace, edge->to)))
@@ -64,12 +64,36 @@ static void note_edges(struct bench *bench, const struct edge *edges, size_t cou
     }
 }
 
-/* The longest path over the needs, if asked for, and over the edges that start at `edges_from` or later. */
-static uint32_t longest_path(struct bench *bench, bool over_needs, uint32_t edges_from)
+static void note_stated_edges(struct bench *bench)
 {
     const struct graph *graph = &bench->graph;
-    size_t need = over_needs ? 0 : arrlenu(bench->needs), join_count = arrlenu(graph->batches->joins.keys);
-    uint32_t longest = 0;
+    const struct trace *trace = graph->trace;
+    arrfill(bench->states, graph->predecessor_starts[graph->size], 0);
+    arrfill(bench->kinds, graph->predecessor_starts[graph->size], 0xFF);
+    for (size_t batch = graph->stretch.first_batch, left = graph->stretch.batch_count; left > 0; batch++, left--) {
+        note_edges(bench, batch, table_rows(&trace->edges, batch), table_count(&trace->edges, batch), false);
+        note_edges(bench, batch, trace->shared_edges, arrlenu(trace->shared_edges), arrlenu(trace->batches) > 1);
+    }
+    /* The rest are repeats, barriers or order through signals. The last may rest on stated edges, so it cannot imply
+     * any. */
+    for (uint32_t position = 0; position < graph->size; position++)
+        FOR_EACH_EDGE_INTO (edge, graph, position)
+            if (bench->kinds[edge] == NO_KIND)
+                bench->states[edge] =
+                    EDGE_FIXED |
+                    (trace->signal_uses.row_count || is_repeat(graph, edge, position) ? EDGE_IGNORED : EDGE_KEPT);
+}
+
+static struct slack *slack_at(const struct bench *bench, uint32_t position)
+{
+    return &bench->slacks[graph_batch(&bench->graph, bench->graph.nodes[position])];
+}
+
+/* The longest path over the needs, if asked for, and over the edges that start at `edges_from` or later. */
+static void measure_paths(struct bench *bench, bool over_needs, uint32_t edges_from)
+{
+    const struct graph *graph = &bench->graph;
+    size_t need = over_needs ? 0 : arrlenu(bench->needs);
     arrresize(bench->depths, graph->size);
     for (uint32_t position = 0; position < graph->size; position++) {
         uint32_t depth = 0;
@@ -78,10 +102,12 @@ static uint32_t longest_path(struct bench *bench, bool over_needs, uint32_t edge
         FOR_EACH_PREDECESSOR (predecessor, graph, position)
             if (*predecessor >= edges_from)
                 depth = GREATER(depth, bench->depths[*predecessor]);
-        bench->depths[position] = depth + (graph->nodes[position] >= join_count);
-        longest = GREATER(longest, bench->depths[position]);
+        bool is_task = graph_is_task(graph, graph->nodes[position]);
+        bench->depths[position] = depth + is_task;
+        uint32_t *longest =
+            over_needs ? &slack_at(bench, position)->needed_path : &slack_at(bench, position)->critical_path;
+        *longest = GREATER(*longest, is_task ? depth + 1 : 0);
     }
-    return longest;
 }
 
 /* Keeps the needs that `graph` orders, or those that it does not. Returns true if one that it drops was a hazard. */
@@ -260,7 +286,7 @@ static void note_implied(struct bench *bench)
     arrclear(bench->queue);
     for (uint32_t position = 0; position < graph->size; position++)
         FOR_EACH_EDGE_INTO (edge, graph, position)
-            if (!(bench->states[edge] & EDGE_FIXED) && !is_repeat(graph, edge, position)) {
+            if (!(bench->states[edge] & EDGE_FIXED)) {
                 reach_ask(&bench->reach, graph->predecessors[edge] * LAYERS + START, position * LAYERS + END);
                 arrput(bench->queue, edge);
             }
@@ -274,15 +300,24 @@ static void keep_edges_from(struct bench *bench, uint32_t first)
     const struct graph *graph = &bench->graph;
     for (uint32_t position = 0; position < graph->size; position++)
         FOR_EACH_EDGE_INTO (edge, graph, position)
-            if (graph->predecessors[edge] >= first && !is_repeat(graph, edge, position))
+            if (graph->predecessors[edge] >= first && !(bench->states[edge] & EDGE_IGNORED))
                 bench->states[edge] |= EDGE_KEPT;
+}
+
+/* Signals, lifetimes and the order in which locked data is first written need edges that no hazard shows. */
+static bool has_other_needs(const struct bench *bench)
+{
+    bool has_locks = false;
+    FOR_EACH (holding, bench->search.holdings.by_key)
+        has_locks |= !holding->shares_work;
+    return has_locks || bench->graph.trace->signal_uses.row_count || bench->graph.trace->lifetime_events.row_count;
 }
 
 static enum slack_limit keep_needed_edges(struct bench *bench, bool has_hazard)
 {
-    if (has_hazard || bench->graph.trace->cells_are_by_instance) {
+    if (has_hazard || bench->graph.trace->cells_are_by_instance || has_other_needs(bench)) {
         keep_edges_from(bench, 0);
-        return LIMIT_HAZARDS;
+        return has_other_needs(bench) ? LIMIT_OTHER_NEEDS : LIMIT_HAZARDS;
     }
     keep_direct_edges(bench);
     keep_edges_from(bench, bench->complete_before);
@@ -292,17 +327,29 @@ static enum slack_limit keep_needed_edges(struct bench *bench, bool has_hazard)
     return is_exact && bench->complete_before == NO_POSITION ? LIMIT_NONE : LIMIT_CROWDED;
 }
 
-static struct spare_edge *list_spare_edges(const struct bench *bench)
+static void list_spare_edges(const struct bench *bench)
 {
     const struct graph *graph = &bench->graph;
-    struct spare_edge *spare = NULL;
     for (uint32_t position = 0; position < graph->size; position++)
         FOR_EACH_EDGE_INTO (edge, graph, position)
-            if (!is_repeat(graph, edge, position) && (bench->states[edge] & (EDGE_KEPT | EDGE_IMPLIED)) != EDGE_KEPT)
-                arrput(spare, ((struct spare_edge){graph_task(graph, graph->nodes[graph->predecessors[edge]]),
-                                                   graph_task(graph, graph->nodes[position]), bench->kinds[edge],
-                                                   bench->states[edge] & EDGE_IMPLIED}));
-    return spare;
+            if ((bench->states[edge] & (EDGE_KEPT | EDGE_IMPLIED)) != EDGE_KEPT && !(bench->states[edge] & EDGE_FIXED))
+                arrput(slack_at(bench, position)->spare_edges,
+                       ((struct spare_edge){graph_task(graph, graph->nodes[graph->predecessors[edge]]),
+                                            graph_task(graph, graph->nodes[position]), bench->kinds[edge],
+                                            bench->states[edge] & EDGE_IMPLIED}));
+}
+
+static enum slack_limit measure_graph(struct bench *bench)
+{
+    note_stated_edges(bench);
+    list_needs(bench);
+    bool has_hazard = filter_needs(bench, &bench->graph, true);
+    measure_paths(bench, false, 0);
+    measure_paths(bench, true, bench->complete_before);
+    enum slack_limit limit = keep_needed_edges(bench, has_hazard);
+    note_implied(bench);
+    list_spare_edges(bench);
+    return limit;
 }
 
 static void measure_stretch(void *context, unsigned worker, struct stretch stretch, unsigned jobs)
@@ -310,35 +357,24 @@ static void measure_stretch(void *context, unsigned worker, struct stretch stret
     struct measuring *measuring = context;
     struct bench *bench = &measuring->benches[worker];
     struct graph *graph = &bench->graph;
-    const struct trace *trace = measuring->trace;
-    graph_build(graph, trace, stretch);
     bench->jobs = jobs;
-    size_t batch = stretch.first_batch;
-    struct slack *slack = &measuring->slacks[batch];
-    *slack = (struct slack){.task_count = graph->task_count, .limit = LIMIT_CYCLE};
-    if (graph->first_stuck < graph->size)
-        return;
-
-    arrfill(bench->states, graph->predecessor_starts[graph->size], 0);
-    arrfill(bench->kinds, graph->predecessor_starts[graph->size], 0xFF);
-    note_edges(bench, table_rows(&trace->edges, batch), table_count(&trace->edges, batch), false);
-    note_edges(bench, trace->shared_edges, arrlenu(trace->shared_edges), arrlenu(trace->batches) > 1);
-    list_needs(bench);
-    bool has_hazard = filter_needs(bench, graph, true);
-    slack->critical_path = longest_path(bench, false, 0);
-    slack->needed_path = longest_path(bench, true, bench->complete_before);
-    slack->limit = keep_needed_edges(bench, has_hazard);
-    note_implied(bench);
-    slack->spare_edges = list_spare_edges(bench);
+    graph_build(graph, measuring->trace, stretch);
+    if (graph->has_uncertain_edges)
+        graph_keep_certain(graph);
+    enum slack_limit limit = graph->first_stuck < graph->size ? LIMIT_CYCLE : measure_graph(bench);
+    for (uint32_t i = 0; i < stretch.batch_count; i++) {
+        bench->slacks[stretch.first_batch + i].task_count = (uint32_t)arrlenu(graph->batches[i].tasks.keys);
+        bench->slacks[stretch.first_batch + i].limit = limit;
+    }
 }
 
 struct slack *measure_slack(struct trace *trace)
 {
-    struct measuring measuring = {trace, NEW_ZEROED(struct slack, arrlenu(trace->batches)),
-                                  NEW_ZEROED(struct bench, trace->jobs)};
-    struct timeline timeline = new_timeline(trace);
+    struct measuring measuring = {trace, NEW_ZEROED(struct bench, trace->jobs)};
+    struct slack *slacks = NEW_ZEROED(struct slack, arrlenu(trace->batches));
+    struct search search = {new_timeline(trace), .flood_degree = MOST_NEEDS_PER_ACCESS};
     for (unsigned i = 0; i < trace->jobs; i++)
-        measuring.benches[i].search = (struct search){timeline, .flood_degree = MOST_NEEDS_PER_ACCESS};
+        measuring.benches[i] = (struct bench){.search = search, .slacks = slacks};
     visit_stretches(trace, measure_stretch, &measuring);
-    return measuring.slacks;
+    return slacks;
 }

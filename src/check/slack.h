@@ -12,12 +12,13 @@ struct spare_edge {
 
 enum slack_limit {
     LIMIT_NONE,
-    LIMIT_CROWDED, /* some edges were kept unexamined, so the needed path is an upper bound */
-    LIMIT_HAZARDS, /* only implied edges are spare, since others may be what keeps a warning from being an error */
-    LIMIT_CYCLE,   /* nothing is known */
+    LIMIT_CROWDED,     /* some edges were kept unexamined, so the needed path is an upper bound */
+    LIMIT_HAZARDS,     /* only implied edges are spare, since others may be what keeps a warning from being an error */
+    LIMIT_OTHER_NEEDS, /* the same, since signals, lifetimes or locks may need the others */
+    LIMIT_CYCLE,       /* nothing is known */
 };
 
-/* Paths are counted in tasks. */
+/* Paths are counted in tasks, from the start of the stretch to the end of the batch. */
 struct slack {
     uint32_t task_count, critical_path, needed_path;
     enum slack_limit limit;

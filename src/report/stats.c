@@ -7,6 +7,7 @@
 
 struct tally {
     uint64_t tasks, edges, critical_path, needed_path, implied, unneeded;
+    uint64_t critical_before, needed_before; /* the paths up to the current stretch */
     uint64_t *by_kind;
     unsigned limits; /* a bit for each slack_limit met */
 };
@@ -26,8 +27,12 @@ static void add_batch(struct tally *tally, const struct trace *trace, const stru
     count_edges(tally, table_rows(&trace->edges, batch), table_count(&trace->edges, batch));
     count_edges(tally, trace->shared_edges, arrlenu(trace->shared_edges));
     tally->tasks += slack->task_count;
-    tally->critical_path += slack->critical_path;
-    tally->needed_path += slack->needed_path;
+    if (!trace->batches[batch].overlaps_previous) {
+        tally->critical_before = tally->critical_path;
+        tally->needed_before = tally->needed_path;
+    }
+    tally->critical_path = GREATER(tally->critical_path, tally->critical_before + slack->critical_path);
+    tally->needed_path = GREATER(tally->needed_path, tally->needed_before + slack->needed_path);
     tally->limits |= 1U << slack->limit;
     FOR_EACH (edge, slack->spare_edges)
         ++*(edge->is_implied ? &tally->implied : &tally->unneeded);
@@ -36,7 +41,7 @@ static void add_batch(struct tally *tally, const struct trace *trace, const stru
 static void print_row(FILE *file, const struct trace *trace, const char *name, struct tally *tally)
 {
     char *row = NULL;
-    text_printf(&row, "%-9s %9" PRIu64 " %9" PRIu64, name, tally->tasks, tally->edges);
+    text_printf(&row, "%-12s %9" PRIu64 " %9" PRIu64, name, tally->tasks, tally->edges);
     if (tally->limits & 1 << LIMIT_CYCLE || !tally->critical_path)
         text_printf(&row, " %9s %11s %9s %9s %11s ", "-", "-", "-", "-", "-");
     else
@@ -59,10 +64,12 @@ uint64_t print_stats(FILE *file, const struct trace *trace, const struct slack *
     static const char *const notes[] = {
         [LIMIT_CROWDED] = "a batch has too many far or crowded conflicts to trace each, so more edges may be spare",
         [LIMIT_HAZARDS] = "in a batch with hazards, or without memory rows, only implied edges are listed",
-        [LIMIT_CYCLE] = "a batch has a cycle, so it has no critical path; 'depverify check' shows it"};
+        [LIMIT_OTHER_NEEDS] =
+            "signals, lifetimes or locks may need edges that no conflict does, so only implied edges are listed",
+        [LIMIT_CYCLE] = "a batch has a cycle or a deadlock, so it has no critical path; 'depverify check' shows it"};
     size_t count = arrlenu(trace->batches), shown = most_batches ? LESSER(most_batches, count) : count;
     struct tally total = {0};
-    fprintf(file, "%-9s %9s %9s %9s %11s %9s %9s %11s  %s\n", "batch", "tasks", "edges", "path", "parallelism",
+    fprintf(file, "%-12s %9s %9s %9s %11s %9s %9s %11s  %s\n", "batch", "tasks", "edges", "path", "parallelism",
             "implied", "unneeded", "needed path", "edges by kind");
     for (size_t batch = 0; batch < count; batch++) {
         add_batch(&total, trace, slacks, batch);
@@ -72,8 +79,9 @@ uint64_t print_stats(FILE *file, const struct trace *trace, const struct slack *
         const struct batch *key = &trace->batches[batch];
         add_batch(&own, trace, slacks, batch);
         print_row(file, trace,
-                  trace->launch_count > 1 ? mem_printf("%u (#%u)", key->seq, key->launch + 1)
-                                          : mem_printf("%u", key->seq),
+                  trace->job                ? mem_printf("%u, rank %u", key->seq, key->rank)
+                  : trace->launch_count > 1 ? mem_printf("%u (#%u)", key->seq, key->launch + 1)
+                                            : mem_printf("%u", key->seq),
                   &own);
     }
     if (shown < count)
@@ -92,7 +100,7 @@ uint64_t print_stats(FILE *file, const struct trace *trace, const struct slack *
 void write_spare_edges(FILE *file, const struct trace *trace, const struct slack *slacks)
 {
     const char *const *columns = dv_edge_file.columns;
-    fprintf(file, BYTE_ORDER_MARK "%s,%s,%s,%s,reason,producer,consumer,launch\n", columns[EDGE_SEQ],
+    fprintf(file, BYTE_ORDER_MARK "%s,%s,%s,%s,reason,producer,consumer,launch,rank\n", columns[EDGE_SEQ],
             columns[EDGE_FROM_TASK], columns[EDGE_TO_TASK], columns[EDGE_KIND]);
     struct task_texts texts = {0};
     char *row = NULL;
@@ -108,6 +116,9 @@ void write_spare_edges(FILE *file, const struct trace *trace, const struct slack
             text_add(&row, ",");
             if (trace->launch_count > 1)
                 text_printf(&row, "%u", trace->batches[batch].launch + 1);
+            text_add(&row, ",");
+            if (trace->job)
+                text_printf(&row, "%u", trace->batches[batch].rank);
             text_add(&row, "\n");
             fwrite(row, 1, arrlenu(row), file);
         }

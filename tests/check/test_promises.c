@@ -388,6 +388,44 @@ static void readers_behind_gates(void)
     }
 }
 
+/* The readers share the writers' join, but only the first ones also follow the chain, which is the longest path. */
+static void a_late_reader_lacks_what_the_others_have(void)
+{
+    enum { CHAIN = 64, WRITERS = 128, JOIN = CHAIN + WRITERS, READERS = 400, STEPS = 5 };
+    model_start(&model, 1, JOIN + 1 + READERS * STEPS, false);
+    for (int task = 0; task < JOIN; task++) {
+        model_add_view(&model, task, 'W', 0, 8, 1, &task, &(int){1}, &(int){JOIN});
+        if (task > 0)
+            model_add_edge(&model, task < CHAIN ? task - 1 : task, task < CHAIN ? task : JOIN, false);
+    }
+    for (int first = JOIN + 1; first < model.task_count; first += STEPS) {
+        if (first + STEPS < model.task_count)
+            model_add_edge(&model, CHAIN - 1, first, false);
+        for (int step = 1; step < STEPS; step++)
+            model_add_edge(&model, first + step - 1, first + step, true);
+        model_add_edge(&model, JOIN, first + STEPS - 1, false);
+        model_add_view(&model, first + STEPS - 1, 'R', 0, 8, 1, &(int){0}, &(int){JOIN}, &(int){JOIN});
+    }
+    CU_ASSERT_EQUAL(keeps_promises(1, false), CHAIN);
+}
+
+/* Only the first write covers the unknown region, so the two halves that follow it must not take its place. */
+static void halves_do_not_hide_a_whole(void)
+{
+    enum { WHOLE, BESIDE, LEFT, RIGHT, UNKNOWN, LAST };
+    static const int offsets[] = {0, 8, 0, 4, 2, 0}, lengths[] = {8, 2, 4, 4, 4, 10};
+    model_start(&model, 1, LAST + 1, false);
+    for (int task = 0; task <= LAST; task++) {
+        model_add_view(&model, task, 'W', 0, 8, 1, &offsets[task], &lengths[task], &(int){10})->unknown =
+            task == UNKNOWN;
+        if (task < LAST)
+            model_add_edge(&model, task, LAST, false);
+    }
+    model_add_edge(&model, WHOLE, LEFT, false);
+    model_add_edge(&model, WHOLE, RIGHT, false);
+    CU_ASSERT_EQUAL(keeps_promises(1, false), 3);
+}
+
 static void unordered_writers_are_one_finding_each(void)
 {
     for (int layout = 0; layout < 3; layout++) {
@@ -426,6 +464,7 @@ int main(void)
         setenv("TMPDIR", "/dev/shm", 0);
     return RUN_TESTS(TEST(small_random_graphs), TEST(suppressions_hide_nothing_else), TEST(streams_over_one_tensor),
                      TEST(pairs_of_views), TEST(large_graphs_with_far_questions), TEST(crowded_phases),
-                     TEST(readers_behind_gates), TEST(unordered_writers_are_one_finding_each),
+                     TEST(readers_behind_gates), TEST(a_late_reader_lacks_what_the_others_have),
+                     TEST(halves_do_not_hide_a_whole), TEST(unordered_writers_are_one_finding_each),
                      TEST(over_a_thousand_pairs_get_a_barrier));
 }

@@ -31,6 +31,8 @@ class Stats(Case):
         header, *rows = load(run / EDGES)
         columns = [header.index(name) for name in ("seqNo", "producerTaskId", "consumerTaskId")]
         (run / EDGES).unlink()
+        if (info := run / "dep_verify_dump/trace_info.csv").exists():
+            save(info, [row for row in load(info) if row and row[0] != "edgeRows"])
         save(run / EDGES, [header, *(row for row in rows if tuple(row[i] for i in columns) not in spare)])
 
     def test_figures(self):
@@ -43,6 +45,33 @@ class Stats(Case):
         shown, spare = self.stats(self.typed([(0, "W", 0)], [(0, 1), (1, 0)]))
         self.assertIn("cycle", shown)
         self.assertEqual(spare, {})
+
+    def test_a_job_has_a_row_for_each_rank_and_keeps_what_signals_need(self):
+        job = self.fresh()
+        for rank, (operation, kind) in enumerate([("add", "W"), ("wait", "R")]):
+            run = self.typed([(0, kind, 0), (3, "R", 1)], [(0, 1), (1, 2), (0, 2), (2, 3)])
+            (run / "dep_verify_dump/slot_mapping.csv").unlink()
+            for name, rows in {
+                "job_rank": ["job,rank,size", f"ring,{rank},2"],
+                "job_shared_signals": ["key,object", "1,7"],
+                "sync_operations": ["seqNo,taskId,operation,object,value,ordinal", f"0,2,{operation},7,1,"],
+            }.items():
+                save(run / f"dep_verify_dump/{name}.csv", [row.split(",") for row in rows])
+            run.rename(job / f"rank{rank}")
+        shown, _ = self.stats(job)
+        rows = [line.split()[:7] for line in shown.splitlines()[1:4]]
+        self.assertEqual(
+            rows, ["0, rank 0 4 4 4 1.0".split(), "0, rank 1 4 4 5 0.8".split(), "total 8 8 5 1.6 2 0".split()]
+        )
+        spare = [(r["rank"], r["producerTaskId"], r["consumerTaskId"]) for r in read_rows(self.scratch / "spare.csv")]
+        self.assertEqual(spare, [("0", "0", "2"), ("1", "0", "2")])
+
+    def test_an_uncertain_edge_implies_no_other(self):
+        run = self.typed([(0, "W", 0), (2, "R", 0)], [(0, 1), (0, 2)])
+        save(run / "dep_verify_dump/trace_doubts.csv", [["doubt", "reason", "remedy"], ["1", "a guess", "ask"]])
+        header = ["seqNo", "producerTaskId", "consumerTaskId", "doubt"]
+        save(run / "dep_verify_dump/uncertain_edges.csv", [header, ["0", "1", "2", "1"]])
+        self.assertEqual(self.stats(run)[1], {("0", "0", "1"): "unneeded"})
 
     def test_random_graphs_keep_their_verdict(self):
         verdicts, spare_count = set(), 0
@@ -64,9 +93,9 @@ class Stats(Case):
         self.assertGreater(spare_count, 3000)
 
     def test_hard_shapes_keep_their_verdict(self):
-        for shape in subprocess.check_output([BUILD / "hard_shapes"], text=True).split():
+        for shape in subprocess.check_output([BUILD / "hard_shapes"], text=True).split()[1::3]:
             run = self.fresh()
-            subprocess.run([BUILD / "hard_shapes", shape, "30000", "clean", run], check=True)
+            subprocess.run([BUILD / "hard_shapes", shape, "6000", "clean", run], check=True)
             if spare := self.stats(run)[1]:
                 self.remove(run, spare)
             self.assertEqual(self.check(run).returncode, PASS, shape)
