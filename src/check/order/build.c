@@ -38,7 +38,6 @@ void graph_build(struct graph *graph, const struct trace *trace, struct stretch 
     graph->stretch = stretch;
     graph->node_count = graph->task_count = 0;
     graph->hangs = NULL;
-    arrclear(graph->unfinished);
     arrclear(graph->dangling_edges);
     while (arrlenu(graph->batches) < stretch.batch_count)
         arrput(graph->batches, (struct batch_nodes){0});

@@ -94,7 +94,7 @@ void list_predecessors(struct graph *graph, bool with_uncertain)
         uint32_t node = graph->nodes[position], *first = next, on_stream = NO_POSITION;
         for (uint32_t i = draft->need_starts[node]; i < draft->need_starts[node + 1]; i++) {
             uint32_t need = draft->needs[i];
-            if (need & left_out)
+            if (need & left_out || only_places(graph, NODE_OF(need), node))
                 continue;
             *next = graph->positions[NODE_OF(need)];
             if (need & ON_ONE_STREAM && (on_stream == NO_POSITION || *next > on_stream))

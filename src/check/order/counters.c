@@ -96,6 +96,8 @@ static void add_counter(struct sorter *sorter, const struct placed_use *uses, co
             graph->node_count++;
         }
         add_link(graph, graph->node_count - 1, wait->extra, LINK_SIGNAL);
+        if (is_end(draft, wait->extra))
+            add_link(graph, graph->node_count - 1, owner_of(draft, wait->extra), LINK_SIGNAL);
     }
 }
 
@@ -119,7 +121,7 @@ void link_signals(struct graph *graph)
     const struct trace *trace = graph->trace;
     struct draft *draft = graph->draft;
     draft->first_helper = draft->first_threshold = graph->node_count;
-    if (!trace->signal_uses.row_count)
+    if (!trace->signal_uses.row_count || graph->ignores_signals)
         return;
     struct sorter sorter = {graph};
     size_t object_count = arrlenu(trace->sync_objects);

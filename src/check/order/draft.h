@@ -113,6 +113,31 @@ static inline uint32_t threshold_position(const struct graph *graph, uint32_t th
     return graph->positions[graph->draft->first_threshold + threshold];
 }
 
+static inline bool is_start(const struct draft *draft, uint32_t node)
+{
+    return node >= draft->first_helper && node < draft->first_threshold && (node - draft->first_helper) % 2 == 0;
+}
+
+static inline bool is_end(const struct draft *draft, uint32_t node)
+{
+    return is_start(draft, node - 1);
+}
+
+/* The node itself, unless it is the start or the end of a task. */
+static inline uint32_t owner_of(const struct draft *draft, uint32_t node)
+{
+    return is_start(draft, node) || is_end(draft, node) ? draft->members[(node - draft->first_helper) / 2] : node;
+}
+
+/* A task is replayed once its rendezvous is complete, so that whatever is replayed later could wait for it to finish.
+ * The link that sees to that is no order: the task may start sooner. */
+static inline bool only_places(const struct graph *graph, uint32_t from, uint32_t to)
+{
+    const struct draft *draft = graph->draft;
+    return from >= draft->first_threshold && to < draft->first_helper &&
+           use_at(graph, draft->thresholds[from - draft->first_threshold].use)->operation == RENDEZVOUS;
+}
+
 #define FOR_EACH_COUNTER(counter, draft) \
     for (const struct counter *(counter) = (draft)->counters; (counter) && (counter) < &arrlast((draft)->counters); (counter)++)
 

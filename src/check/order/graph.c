@@ -27,9 +27,3 @@ int64_t graph_task(const struct graph *graph, uint32_t node)
         return (int64_t)nodes->joins.keys[rank] + MIN_TASK_ID;
     return rank - joins < arrlenu(nodes->tasks.keys) ? (int64_t)nodes->tasks.keys[rank - joins] : NO_TASK;
 }
-
-bool graph_finishes(const struct graph *graph, uint32_t node)
-{
-    size_t count = arrlenu(graph->unfinished), place = lower_bound(graph->unfinished, count, sizeof(uint64_t), node);
-    return graph->positions[node] < graph->first_stuck && (place == count || graph->unfinished[place] != node);
-}

@@ -61,14 +61,13 @@ struct graph {
     /* Positions before this one are a possible run. The rest are on or after a hang: each circle is laid out in a row
      * that keeps every path, and a wait that is never met follows all that it waits for. */
     uint32_t first_stuck;
-    uint64_t *unfinished; /* the nodes of the tasks that start, but wait for ever at a rendezvous, ascending */
     struct hang *hangs;   /* left to the scope, so that findings can point to them */
     struct dangling_edge *dangling_edges;
 
     bool has_uncertain_edges; /* they count as real until graph_keep_certain */
     struct signals *signals;  /* NULL unless there is order that the edges do not hold: see hold.h */
 
-    bool keeps_draft; /* set before graph_build, to list paths */
+    bool keeps_draft, ignores_signals; /* set before graph_build */
     struct draft *draft;
 };
 
@@ -86,7 +85,18 @@ uint32_t graph_node(const struct graph *graph, size_t batch, int64_t task);
 int64_t graph_task(const struct graph *graph, uint32_t node);
 uint32_t graph_batch(const struct graph *graph, uint32_t node);
 
-bool graph_finishes(const struct graph *graph, uint32_t node);
+static inline bool graph_finishes(const struct graph *graph, uint32_t node)
+{
+    return graph->positions[node] < graph->first_stuck;
+}
+
+static inline uint32_t batch_with_row(const struct trace *trace, const struct table *table, uint32_t row)
+{
+    uint32_t low = 0;
+    for (uint32_t count = (uint32_t)arrlenu(trace->batches); count > 0; count /= 2)
+        low += table_start(table, low + count / 2 + 1) <= row ? count - count / 2 : 0;
+    return low;
+}
 
 static inline bool graph_is_task(const struct graph *graph, uint32_t node)
 {

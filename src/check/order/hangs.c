@@ -11,10 +11,7 @@ struct finder {
 
 static uint32_t batch_of_use(const struct graph *graph, uint32_t row)
 {
-    uint32_t low = graph->stretch.first_batch;
-    for (uint32_t count = graph->stretch.batch_count; count > 0; count /= 2)
-        low += table_start(&graph->trace->signal_uses, low + count / 2 + 1) <= row ? count - count / 2 : 0;
-    return low;
+    return batch_with_row(graph->trace, &graph->trace->signal_uses, row);
 }
 
 static void describe_wait(const struct graph *graph, uint32_t node, struct hang_step *step)
@@ -47,13 +44,6 @@ static void add_unmet_wait(struct graph *graph, uint32_t node)
     arrput(graph->hangs, hang);
 }
 
-/* The node itself, unless it is the start or the end of a task. */
-static uint32_t owner_of(const struct draft *draft, uint32_t node)
-{
-    bool is_part = node >= draft->first_helper && node < draft->first_threshold;
-    return is_part ? draft->members[(node - draft->first_helper) / 2] : node;
-}
-
 /* The shortest way from `start` back to itself, last node first and each marked as its link is; NULL if none. */
 static uint32_t *find_circle(const struct finder *finder, const struct knots *knots, uint32_t start)
 {
@@ -81,9 +71,8 @@ static uint32_t *find_circle(const struct finder *finder, const struct knots *kn
 /* Of a task's end, the task and its start, each needs the next. */
 static bool continues_task(const struct draft *draft, uint32_t previous, uint32_t node)
 {
-    bool is_end = previous >= draft->first_helper && (previous - draft->first_helper) % 2;
-    bool is_start = node >= draft->first_helper && (node - draft->first_helper) % 2 == 0;
-    return owner_of(draft, previous) == owner_of(draft, node) && previous != node && is_end != is_start;
+    return (is_end(draft, previous) && owner_of(draft, previous) == node) ||
+           (is_start(draft, node) && owner_of(draft, node) == previous);
 }
 
 static void add_circle(struct graph *graph, const uint32_t *circle)

@@ -1,26 +1,70 @@
 #include "check/order/paths.h"
 
+#include "check/order/draft.h"
+
 struct arc {
-    uint32_t ends[2]; /* by side */
+    uint32_t ends[2];   /* by side */
+    uint32_t threshold; /* that it passes through, or NO_RANK */
     uint16_t kind;
+    bool is_one_of_several;
 };
 
 void paths_place(struct paths *paths, const struct trace *trace, size_t batch)
 {
+    paths->graph.keeps_draft = paths->graph.ignores_signals = true;
     graph_build(&paths->graph, trace, (struct stretch){(uint32_t)batch, 1});
     paths->first_task = (uint32_t)arrlenu(paths->graph.batches->joins.keys);
 }
 
-static void add_arcs(struct paths *paths, const struct edge *edges, size_t count)
+void paths_place_stretch(struct paths *paths, const struct trace *trace, struct stretch stretch)
+{
+    paths->graph.keeps_draft = true;
+    paths->graph.ignores_signals = false;
+    graph_build(&paths->graph, trace, stretch);
+}
+
+const char *hop_kind(const struct paths *paths, const struct hop *hop)
+{
+    if (hop->use)
+        return hop->use->operation == RENDEZVOUS ? "rendezvous" : hop->use->operation == FLAG_TAKE ? "flag" : "signal";
+    return hop->kind == LINK_BATCH ? "barrier" : paths->graph.trace->edge_kinds[hop->kind];
+}
+
+static void add_arcs_into(struct paths *paths, uint32_t number)
 {
     const struct graph *graph = &paths->graph;
-    for (const struct edge *edge = edges; count-- > 0; edge++) {
-        struct arc arc = {{graph_node(graph, graph->stretch.first_batch, edge->from),
-                           graph_node(graph, graph->stretch.first_batch, edge->to)},
-                          (uint16_t)edge->kind};
-        if (arc.ends[BEFORE] != NO_RANK && arc.ends[AFTER] != NO_RANK)
-            arrput(paths->arcs[BEFORE], arc);
+    const struct draft *draft = graph->draft;
+    const struct threshold *threshold = &draft->thresholds[number];
+    const struct counter *counter = &draft->counters[threshold->counter];
+    struct arc arc = {{0, draft->first_threshold + number}, NO_RANK, LINK_SIGNAL, false};
+    if (threshold_position(graph, number) >= graph->first_stuck)
+        return;
+    FOR_EACH_PREDECESSOR (predecessor, graph, threshold_position(graph, number)) {
+        arc.ends[BEFORE] = graph->nodes[*predecessor];
+        arrput(paths->arcs[BEFORE], arc);
     }
+    arc.is_one_of_several = true;
+    uint32_t first = number > counter->first_threshold ? threshold[-1].end_update : counter->first_update;
+    for (uint32_t i = first; threshold->is_open && i < threshold->end_update; i++) {
+        arc.ends[BEFORE] = graph->nodes[draft->updates[i].at];
+        arrput(paths->arcs[BEFORE], arc);
+    }
+}
+
+static void add_arcs(struct paths *paths)
+{
+    const struct draft *draft = paths->graph.draft;
+    arrclear(paths->arcs[BEFORE]);
+    FOR_EACH (link, draft->links) {
+        uint32_t from = NODE_OF(link->from);
+        if (!only_places(&paths->graph, from, link->to))
+        arrput(paths->arcs[BEFORE],
+               ((struct arc){{from, link->to},
+                             from < draft->first_threshold ? NO_RANK : from - draft->first_threshold,
+                             draft->link_kinds[link - draft->links]}));
+    }
+    for (uint32_t number = 0; number < arrlenu(draft->thresholds); number++)
+        add_arcs_into(paths, number);
 }
 
 /* Sorts the other side's arcs, stably, by the node from which they lead to `side`. */
@@ -52,28 +96,30 @@ static void skip_lone_joins(struct paths *paths, enum side side)
     struct arc *arcs = paths->arcs[side];
     for (uint32_t step = 0; step < graph->size; step++) {
         uint32_t node = graph->nodes[side == BEFORE ? step : graph->size - 1 - step];
-        for (uint32_t i = starts[node]; node < paths->first_task && i < starts[node + 1]; i++) {
+        for (uint32_t i = starts[node]; !paths->are_tasks[node] && i < starts[node + 1]; i++) {
             uint32_t next = arcs[i].ends[side];
-            if (next < paths->first_task && starts[next + 1] - starts[next] == 1) {
-                arcs[i].ends[side] = arcs[starts[next]].ends[side];
-                arcs[i].kind = telling_kind(arcs[i].kind, arcs[starts[next]].kind);
-            }
+            if (paths->are_tasks[next] || starts[next + 1] - starts[next] != 1)
+                continue;
+            struct arc farther = arcs[starts[next]];
+            arcs[i].ends[side] = farther.ends[side];
+            arcs[i].kind = telling_kind(arcs[i].kind, farther.kind);
+            arcs[i].threshold = LESSER(arcs[i].threshold, farther.threshold);
+            arcs[i].is_one_of_several |= farther.is_one_of_several;
         }
     }
 }
 
 void paths_link(struct paths *paths)
 {
-    const struct trace *trace = paths->graph.trace;
-    size_t batch = paths->graph.stretch.first_batch;
-    arrclear(paths->arcs[BEFORE]);
-    add_arcs(paths, table_rows(&trace->edges, batch), table_count(&trace->edges, batch));
-    add_arcs(paths, trace->shared_edges, arrlenu(trace->shared_edges));
+    arrresize(paths->are_tasks, paths->graph.node_count);
+    for (uint32_t node = 0; node < paths->graph.node_count; node++)
+        paths->are_tasks[node] = graph_is_task(&paths->graph, node);
+    add_arcs(paths);
     /* After the third pass every node's neighbours ascend, however the rows were sorted. */
     list_arcs(paths, AFTER);
     list_arcs(paths, BEFORE);
     list_arcs(paths, AFTER);
-    for (enum side side = BEFORE; paths->first_task > 0 && side <= AFTER; side++)
+    for (enum side side = BEFORE; side <= AFTER; side++)
         skip_lone_joins(paths, side);
     arrfill(paths->visits, paths->graph.node_count, 0);
     paths->visit = 0;
@@ -84,16 +130,19 @@ static bool spread(struct paths *paths, uint32_t node, enum side side, size_t mo
 {
     arrclear(paths->hops);
     arrclear(paths->joins);
-    arrput(paths->joins, ((struct hop){node, KIND_STREAM, false}));
+    arrput(paths->joins, ((struct hop){node, KIND_STREAM}));
     for (size_t next = 0; next < arrlenu(paths->joins); next++) {
         struct hop from = paths->joins[next];
         for (uint32_t i = paths->starts[side][from.node]; i < paths->starts[side][from.node + 1]; i++) {
             const struct arc *arc = &paths->arcs[side][i];
-            struct hop hop = {arc->ends[side], telling_kind(from.kind, arc->kind), next > 0};
-            if (paths->visits[hop.node] == paths->visit)
+            struct hop hop = {arc->ends[side], telling_kind(from.kind, arc->kind), next > 0,
+                              from.is_one_of_several || arc->is_one_of_several, from.use};
+            if (paths->visits[hop.node] == paths->visit || (hop.is_one_of_several && !paths->takes_any_update))
                 continue;
+            if (!hop.use && arc->threshold != NO_RANK)
+                hop.use = use_at(&paths->graph, paths->graph.draft->thresholds[arc->threshold].use);
             paths->visits[hop.node] = paths->visit;
-            if (hop.node < paths->first_task)
+            if (!paths->are_tasks[hop.node])
                 arrput(paths->joins, hop);
             else if (arrlenu(paths->hops) < most)
                 arrput(paths->hops, hop);
@@ -111,7 +160,7 @@ struct chain_order {
 
 static uint32_t chain_of(const struct graph *graph, uint32_t node)
 {
-    return graph->positions[node] == NO_POSITION ? NO_POSITION : graph->chains[graph->positions[node]];
+    return graph->positions[node] >= graph->first_stuck ? NO_POSITION : graph->chains[graph->positions[node]];
 }
 
 static uint64_t nearest_on_chain_first(const void *record, const void *context)
@@ -158,7 +207,7 @@ struct hop *shortest_path(struct paths *paths, uint32_t from, uint32_t to)
         uint32_t parent;
     } *queue = NULL;
     paths->visits[from] = ++paths->visit;
-    arrput(queue, ((struct reached){{from, 0, false}, 0}));
+    arrput(queue, ((struct reached){{from}, 0}));
     uint32_t at = 0;
     for (; at < arrlenu(queue) && queue[at].hop.node != to; at++) {
         spread(paths, queue[at].hop.node, AFTER, SIZE_MAX);

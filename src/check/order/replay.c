@@ -8,7 +8,7 @@ struct run {
     struct graph *graph;
     struct draft *draft;
     uint32_t *turns, *by_turn; /* NULL if each node's turn is its number */
-    uint32_t *helpers;         /* ready, and not worth a turn */
+    uint32_t *helpers;         /* ready, and taking no turns */
     struct gauge {
         uint64_t value;
         uint32_t next_threshold;
@@ -79,14 +79,21 @@ static bool is_ready(const struct run *run, uint32_t node)
     return true;
 }
 
+/* The tasks of a rendezvous go together, and what stands for signals goes as soon as it can. */
+static bool takes_turns(const struct draft *draft, uint32_t node)
+{
+    const uint32_t *starts = &draft->need_starts[node];
+    return node < draft->first_helper && (starts[0] == starts[1] || !is_start(draft, NODE_OF(draft->needs[*starts])));
+}
+
 static void wake(struct run *run, uint32_t node)
 {
     if (!is_ready(run, node))
         return;
-    if (node >= run->draft->first_helper)
-        arrput(run->helpers, node);
-    else
+    if (takes_turns(run->draft, node))
         push_ready(run->draft, run->turns ? run->turns[node] : node);
+    else
+        arrput(run->helpers, node);
 }
 
 static void give_position(struct graph *graph, uint32_t node)
@@ -128,8 +135,9 @@ static void place(struct run *run, uint32_t node)
 static void place_all_ready(struct run *run)
 {
     for (;;) {
-        while (arrlenu(run->helpers))
-            place(run, arrpop(run->helpers));
+        for (size_t i = 0; i < arrlenu(run->helpers); i++)
+            place(run, run->helpers[i]);
+        arrclear(run->helpers);
         if (!arrlenu(run->draft->ready))
             return;
         uint32_t turn = pop_ready(run->draft->ready);
@@ -143,10 +151,12 @@ static void scan(struct run *run)
     struct draft *draft = run->draft;
     for (uint32_t node = draft->first_helper; node < draft->first_threshold; node++)
         wake(run, node);
+    FOR_EACH (member, draft->members)
+        wake(run, *member);
     place_all_ready(run);
     for (uint32_t turn = 0; turn < draft->first_helper; turn++) {
         uint32_t node = run->by_turn ? run->by_turn[turn] : turn;
-        if (is_ready(run, node)) {
+        if (takes_turns(draft, node) && is_ready(run, node)) {
             place(run, node);
             place_all_ready(run);
         }

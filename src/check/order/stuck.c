@@ -50,11 +50,6 @@ void untie_knots(struct graph *graph)
     struct link *links = need_updates(graph);
     struct knots knots = find_knots(graph, ALL_WAITS);
     find_hangs(graph, &knots);
-    const struct draft *draft = graph->draft;
-    FOR_EACH (member, draft->members)
-        if (graph->positions[draft->first_helper + 2 * (member - draft->members) + 1] == NO_POSITION)
-            arrput(graph->unfinished, *member);
-    sort_keys(graph->unfinished, arrlenu(graph->unfinished));
     size_t kept = 0;
     FOR_EACH (link, links) {
         uint32_t from = NODE_OF(link->from), from_knot = knots.of_node[from], to_knot = knots.of_node[link->to];

@@ -8,6 +8,12 @@
 
 enum { SHOWN_RANKS = 8 };
 
+/* A flaw's detail. The trace of a rank that hangs ends there, so what it would have done later is missing too. */
+struct deadlock {
+    const struct hang *hang;
+    const struct hang_step *held_up; /* the wait of a rank that this one waits for; may be NULL */
+};
+
 static void add_wait(char **text, const struct trace *trace, const struct hang_step *step)
 {
     const struct signal_use *use = step->use;
@@ -69,36 +75,53 @@ static void word_absent_parties(const struct trace *trace, const struct hang *ha
     text_add(wording->advice, "make the same call in every party, with the same key and number of parties");
 }
 
+static void word_absent_signal(const struct trace *trace, const struct deadlock *deadlock,
+                               const struct wording *wording)
+{
+    const struct hang_step *step = deadlock->hang->steps;
+    bool is_shared = trace->sync_objects[step->use->object].is_shared;
+    if (step->use->operation == FLAG_TAKE)
+        text_add(wording->headline, ", which never comes");
+    else if (step->total == 0)
+        text_add(wording->headline, ", which nothing adds to or raises");
+    else
+        text_printf(wording->headline, ", which stops at %" PRIu64, step->total);
+    if (is_shared && deadlock->hang->arrived) {
+        text_add(wording->headline, " after the signals of ");
+        add_ranks(wording->headline, trace, deadlock->hang, true);
+    }
+    if (deadlock->held_up)
+        text_add(wording->advice, "have one of the ranks signal before it waits");
+    else if (step->use->operation == FLAG_TAKE)
+        text_add(wording->advice, "set the flag once for each take");
+    else
+        text_add(wording->advice, "add the signal that is missing");
+    if (step->total && !deadlock->held_up)
+        text_printf(wording->advice, ", or lower the wait from %" PRIu64 " to %" PRIu64, step->use->value, step->total);
+    if (trace->job && !is_shared && step->total == 0)
+        text_add(wording->advice, "; if another rank is to do that, both must call depv_share_signal");
+}
+
 static void word_unmet_wait(const struct trace *trace, const struct flaw *flaw, const struct wording *wording)
 {
-    const struct hang *hang = flaw->detail;
-    const struct hang_step *step = hang->steps;
+    const struct deadlock *deadlock = flaw->detail;
+    const struct hang_step *step = deadlock->hang->steps;
+    text_add(wording->advice, "it waits for ever");
+    if (deadlock->held_up) {
+        text_printf(wording->advice, ", while rank %" PRIu32 " ", trace->batches[deadlock->held_up->batch].rank);
+        add_wait(wording->advice, trace, deadlock->held_up);
+    }
+    text_add(wording->advice, "; ");
     add_wait(wording->headline, trace, step);
-    if (step->use->operation == RENDEZVOUS) {
-        word_absent_parties(trace, hang, wording);
-    } else if (step->use->operation == FLAG_TAKE) {
-        text_add(wording->headline, ", which never comes");
-        text_add(wording->advice, "set the flag once for each take");
-    } else if (step->total == 0) {
-        text_add(wording->headline, ", which nothing adds to or raises");
-        text_add(wording->advice, "add the signal that is missing");
-    } else {
-        text_printf(wording->headline, ", which stops at %" PRIu64, step->total);
-        text_printf(wording->advice, "add the signal that is missing, or lower the wait from %" PRIu64 " to %" PRIu64,
-                    step->use->value, step->total);
-    }
-    const struct sync_object *object = &trace->sync_objects[step->use->object];
-    if (trace->job && step->use->operation != RENDEZVOUS && !object->is_shared && step->total == 0)
-        text_add(wording->advice, "; if another rank is to do that, both must call depv_share_signal");
-    if (object->is_shared && hang->arrived) {
-        text_add(wording->headline, " after the signals of ");
-        add_ranks(wording->headline, trace, hang, true);
-    }
+    if (step->use->operation == RENDEZVOUS)
+        word_absent_parties(trace, deadlock->hang, wording);
+    else
+        word_absent_signal(trace, deadlock, wording);
 }
 
 static void word_circle(const struct trace *trace, const struct flaw *flaw, const struct wording *wording)
 {
-    const struct hang *hang = flaw->detail;
+    const struct hang *hang = ((const struct deadlock *)flaw->detail)->hang;
     size_t count = arrlenu(hang->steps), meetings = 0;
     if (count == 1)
         text_add(wording->headline, "a task waits for itself");
@@ -137,7 +160,8 @@ static const struct hang_step *first_wait(const struct hang *hang)
 
 static struct flaw_subject subject_of(const struct trace *trace, const struct flaw *flaw)
 {
-    return (struct flaw_subject){.tensor = sync_object_name(trace, first_wait(flaw->detail)->use->object)};
+    const struct deadlock *deadlock = flaw->detail;
+    return (struct flaw_subject){.tensor = sync_object_name(trace, first_wait(deadlock->hang)->use->object)};
 }
 
 static bool spans_ranks(const struct trace *trace, const struct signal_use *use)
@@ -226,30 +250,71 @@ static uint8_t doubt_about(const struct trace *trace, const struct hang *hang, b
     return DOUBT_NONE;
 }
 
-void find_deadlocks(const struct stretch_facts *facts, struct found *found)
+/* By rank, one wait that holds it up, if its trace was cut short there; a rendezvous says the most. */
+static const struct hang_step **waits_of_ranks(const struct graph *graph)
+{
+    const struct trace *trace = graph->trace;
+    const struct hang_step **waits = NEW_ZEROED(const struct hang_step *, arrlenu(trace->ranks));
+    FOR_EACH (hang, graph->hangs)
+        FOR_EACH (step, hang->steps) {
+            const struct hang_step **wait = &waits[trace->batches[step->batch].rank];
+            if (step->use && rank_trace(trace, step->batch)->is_unclosed &&
+                (!*wait || ((*wait)->use->operation != RENDEZVOUS && step->use->operation == RENDEZVOUS)))
+                *wait = step;
+        }
+    return waits;
+}
+
+/* A signal is taken to be owed by a rank that gave it before. */
+static const struct hang_step *wait_behind(const struct trace *trace, const struct hang *hang,
+                                           const struct hang_step **waits)
+{
+    const struct signal_use *use = hang->steps->use;
+    if (hang->is_circle || !spans_ranks(trace, use) || (use->operation == RENDEZVOUS && !has_every_rank(trace, use)))
+        return NULL;
+    uint32_t *owing = ranks_that(trace, hang, use->operation != RENDEZVOUS);
+    const struct hang_step *wait = NULL;
+    FOR_EACH (rank, owing)
+        if (!wait && *rank != trace->batches[hang->batch].rank)
+            wait = waits[*rank];
+    arrfree(owing);
+    return wait;
+}
+
+static struct flaw flaw_of_deadlock(struct deadlock deadlock)
 {
     static const struct flaw_kind circle = {DEPV_RULE_DEADLOCK, .advice = "none of them can ever finish; ",
                                             .subject = subject_of, .word = word_circle};
-    static const struct flaw_kind unmet = {DEPV_RULE_DEADLOCK,    "a task ",
-                                           "it waits for ever; ", .file = &dv_sync_file,
-                                           .subject = subject_of, .word = word_unmet_wait};
-    if (facts->is_doubtful || !facts->graph->hangs)
+    static const struct flaw_kind unmet = {DEPV_RULE_DEADLOCK, "a task ", .file = &dv_sync_file, .subject = subject_of,
+                                           .word = word_unmet_wait};
+    const struct hang *hang = deadlock.hang;
+    const struct hang_step *waiter = first_wait(hang), *next = waiter == &arrlast(hang->steps) ? hang->steps : waiter + 1;
+    struct flaw flaw = flaw_of(hang->is_circle ? &circle : &unmet, waiter->batch);
+    flaw.detail = memcpy(NEW_ARRAY(struct deadlock, 1), &deadlock, sizeof deadlock);
+    flaw.second = waiter->task;
+    flaw.line = waiter->use->line;
+    if (hang->is_circle) {
+        flaw.first = next->task;
+        flaw.first_batch = next->batch;
+    }
+    return flaw;
+}
+
+void find_deadlocks(const struct stretch_facts *facts, struct found *found)
+{
+    const struct trace *trace = facts->trace;
+    if (facts->is_doubtful || !facts->graph->hangs || !trace->signal_uses.row_count)
         return;
     bool is_still = stands_still(facts->graph);
+    const struct hang_step **waits = trace->job ? waits_of_ranks(facts->graph) : NULL;
     FOR_EACH (hang, facts->graph->hangs) {
         if (is_cycle(hang))
             continue;
-        const struct hang_step *waiter = first_wait(hang);
-        struct flaw flaw = flaw_of(hang->is_circle ? &circle : &unmet, waiter->batch);
-        flaw.detail = hang;
-        flaw.doubt = doubt_about(facts->trace, hang, is_still);
-        flaw.second = waiter->task;
-        flaw.line = hang->is_circle ? 0 : waiter->use->line;
-        if (hang->is_circle) {
-            const struct hang_step *next = waiter == &arrlast(hang->steps) ? hang->steps : waiter + 1;
-            flaw.first = next->task;
-            flaw.first_batch = next->batch;
-        }
-        arrput(found->flaws, flaw);
+        struct deadlock deadlock = {hang, wait_behind(trace, hang, waits)};
+        if (deadlock.held_up && deadlock.held_up->use->operation == RENDEZVOUS && hang->steps->use->operation != RENDEZVOUS)
+            continue;
+        arrput(found->flaws, flaw_of_deadlock(deadlock));
+        arrlast(found->flaws).doubt = doubt_about(trace, hang, is_still);
     }
+    mem_free(waits);
 }

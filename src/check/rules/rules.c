@@ -2,6 +2,8 @@
 
 #include "check/rules/cycle.h"
 #include "check/rules/deadlock.h"
+#include "check/rules/lifetimes.h"
+#include "check/rules/lost_signal.h"
 #include "check/rules/stitched.h"
 #include "check/rules/unwritten.h"
 
@@ -49,7 +51,8 @@ const struct rule rules[RULE_COUNT] = {
     [DEPV_RULE_INCOMPLETE_TRACE] = {"incomplete_trace", WARNING, INCOMPLETE,
                                     "The trace lacks something that the verdict depends on."},
 
-    [DEPV_RULE_USE_AFTER_FREE] = {"use_after_free", ERROR, MISSING, "A task can use memory after it is freed."},
+    [DEPV_RULE_USE_AFTER_FREE] = {"use_after_free", ERROR, MISSING, "A task can use memory after it is freed.",
+                                  .check_stretch = check_lifetimes_by_order, .check_trace = check_lifetimes_by_batch},
 
     [DEPV_RULE_USE_BEFORE_ALLOCATION] = {"use_before_allocation", ERROR, MISSING,
                                          "A task can use memory before it is allocated."},
@@ -57,5 +60,6 @@ const struct rule rules[RULE_COUNT] = {
     [DEPV_RULE_DEADLOCK] = {"deadlock", ERROR, MISSING, "A task waits for something that can never happen.",
                             .check_stretch = find_deadlocks, .hides = "the tasks that it holds up"},
 
-    [DEPV_RULE_LOST_SIGNAL] = {"lost_signal", ERROR, MISSING, "A flag can be set again before its last set was taken."},
+    [DEPV_RULE_LOST_SIGNAL] = {"lost_signal", ERROR, MISSING, "A flag can be set again before its last set was taken.",
+                               .check_stretch = find_lost_signals},
 };

@@ -1,0 +1,32 @@
+#include "check/rules/needs.h"
+
+enum { MOST_PENDING = 1 << 16 };
+
+void need_order(struct needs *needs, uint32_t from, uint32_t to, struct flaw flaw)
+{
+    arrput(needs->pending, flaw);
+    arrput(needs->pairs, ((struct link){from, to}));
+    if (arrlenu(needs->pending) == MOST_PENDING)
+        settle_needs(needs);
+}
+
+/* Only the earlier of two positions can come before the other, so one question tells both ways. */
+void settle_needs(struct needs *needs)
+{
+    FOR_EACH (pair, needs->pairs)
+        reach_ask(needs->reach, LESSER(pair->from, pair->to), GREATER(pair->from, pair->to));
+    const bool *are_ordered = reach_answer(needs->reach);
+    for (size_t i = 0; i < arrlenu(needs->pairs); i++) {
+        struct flaw flaw = needs->pending[i];
+        bool may_hold = needs->pairs[i].from <= needs->pairs[i].to;
+        if (may_hold && are_ordered[i])
+            continue;
+        if (may_hold && reach_is_undecided(needs->reach, i) && !flaw.doubt)
+            flaw.doubt = DOUBT_COSTLY_ORDER;
+        if (are_ordered[i] && needs->note_reversed)
+            needs->note_reversed(&flaw);
+        arrput(*needs->flaws, flaw);
+    }
+    arrfree(needs->pending);
+    arrfree(needs->pairs);
+}
