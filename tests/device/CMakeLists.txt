@@ -1,0 +1,1 @@
+add_c_test(test_device_model SOURCES program.c runs.c LIBRARIES depverify::depverify depverify::check)

@@ -36,7 +36,8 @@ static uint32_t *follow_updates(const struct graph *graph, uint32_t number, uint
         return next;
     while (number > counter->first_threshold && draft->thresholds[number - 1].is_open)
         number--;
-    uint32_t first = number > counter->first_threshold ? draft->thresholds[number - 1].end_update : counter->first_update;
+    uint32_t first =
+        number > counter->first_threshold ? draft->thresholds[number - 1].end_update : counter->first_update;
     for (uint32_t i = first; i < threshold->end_update; i++)
         if (i + 1 == threshold->end_update || use_at(graph, draft->updates[i].use)->operation != SIGNAL_RAISE)
             *next++ = draft->updates[i].at;

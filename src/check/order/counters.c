@@ -135,7 +135,8 @@ void link_signals(struct graph *graph)
             add_flag(&sorter, uses + starts[object], uses + starts[object + 1]);
         else
             add_counter(&sorter, uses + starts[object], uses + starts[object + 1]);
-    arrput(draft->counters, ((struct counter){(uint32_t)arrlenu(draft->updates), (uint32_t)arrlenu(draft->thresholds)}));
+    arrput(draft->counters,
+           ((struct counter){(uint32_t)arrlenu(draft->updates), (uint32_t)arrlenu(draft->thresholds)}));
     if (graph->node_count >= MAX_NODES || trace->signal_uses.row_count >= MAX_NODES)
         fail("the trace is past the limit of %d tasks and signal operations", MAX_NODES);
     mem_free(starts);
@@ -153,7 +154,8 @@ static uint64_t position_of_update(const void *record, const void *context)
 void order_updates(struct graph *graph)
 {
     struct draft *draft = graph->draft;
-    FOR_EACH_COUNTER (counter, draft) {
+    FOR_EACH_COUNTER(counter, draft)
+    {
         struct update *updates = draft->updates;
         uint32_t first = counter->first_update, end = counter[1].first_update;
         bool ascend = true;

@@ -36,7 +36,7 @@ struct threshold {
 /* A task of a rendezvous has two more nodes: one for its start, which the others wait for, and then one for its end. */
 struct draft {
     struct link *links;
-    uint16_t *link_kinds;         /* only if the graph keeps its draft */
+    uint16_t *link_kinds;          /* only if the graph keeps its draft */
     uint32_t *need_starts, *needs; /* the links by the node that they lead to */
     bool links_ascend;
 
@@ -138,7 +138,8 @@ static inline bool only_places(const struct graph *graph, uint32_t from, uint32_
            use_at(graph, draft->thresholds[from - draft->first_threshold].use)->operation == RENDEZVOUS;
 }
 
-#define FOR_EACH_COUNTER(counter, draft) \
-    for (const struct counter *(counter) = (draft)->counters; (counter) && (counter) < &arrlast((draft)->counters); (counter)++)
+#define FOR_EACH_COUNTER(counter, draft)                                                                            \
+    for (const struct counter *(counter) = (draft)->counters; (counter) && (counter) < &arrlast((draft)->counters); \
+         (counter)++)
 
 #endif

@@ -61,7 +61,7 @@ struct graph {
     /* Positions before this one are a possible run. The rest are on or after a hang: each circle is laid out in a row
      * that keeps every path, and a wait that is never met follows all that it waits for. */
     uint32_t first_stuck;
-    struct hang *hangs;   /* left to the scope, so that findings can point to them */
+    struct hang *hangs; /* left to the scope, so that findings can point to them */
     struct dangling_edge *dangling_edges;
 
     bool has_uncertain_edges; /* they count as real until graph_keep_certain */

@@ -6,7 +6,7 @@ struct finder {
     struct graph *graph;
     const struct knots *all;
     bool *is_explained; /* by knot of `all` */
-    uint32_t *wanted_by; /* by node, in the search for a circle */
+    uint32_t *places;   /* by node, in the walk that looks for a circle */
 };
 
 static uint32_t batch_of_use(const struct graph *graph, uint32_t row)
@@ -44,27 +44,45 @@ static void add_unmet_wait(struct graph *graph, uint32_t node)
     arrput(graph->hangs, hang);
 }
 
-/* The shortest way from `start` back to itself, last node first and each marked as its link is; NULL if none. */
-static uint32_t *find_circle(const struct finder *finder, const struct knots *knots, uint32_t start)
+/* What in its knot a node is held up by first: a task by the earliest task before it, and else by a wait, which in turn
+ * is held up by the first update that would help. NO_RANK if there is none. The result is marked as a link is. */
+static uint32_t first_need(const struct graph *graph, const struct knots *knots, uint32_t node)
 {
-    const struct draft *draft = finder->graph->draft;
-    uint32_t *queue = NULL, *circle = NULL, *wanted_by = finder->wanted_by;
-    arrput(queue, start);
-    for (size_t next = 0; next < arrlenu(queue) && wanted_by[start] == NO_RANK; next++) {
-        uint32_t node = queue[next], end = end_of_needs(finder->graph, node, knots->waits);
-        for (uint32_t i = draft->need_starts[node]; i < end; i++) {
-            uint32_t need = NODE_OF(draft->needs[i]);
-            if (knots->of_node[need] == knots->of_node[start] && wanted_by[need] == NO_RANK) {
-                wanted_by[need] = node | (draft->needs[i] & ON_ONE_STREAM);
-                arrput(queue, need);
-            }
-        }
+    const struct draft *draft = graph->draft;
+    uint32_t best = NO_RANK, end = end_of_needs(graph, node, knots->waits);
+    for (uint32_t i = draft->need_starts[node]; i < end; i++) {
+        uint32_t need = NODE_OF(draft->needs[i]);
+        if (knots->of_node[need] == knots->of_node[node] && need < NODE_OF(best))
+            best = draft->needs[i];
     }
-    for (uint32_t node = start; wanted_by[start] != NO_RANK && (!circle || node != start); node = NODE_OF(wanted_by[node]))
-        arrput(circle, wanted_by[node]);
-    FOR_EACH (node, queue)
-        wanted_by[*node] = NO_RANK;
-    arrfree(queue);
+    if (node < draft->first_threshold || best == NO_RANK)
+        return best;
+    /* The lowest stuck threshold stands for all, so it is the one that has the updates. */
+    const struct counter *counter = &draft->counters[draft->thresholds[node - draft->first_threshold].counter];
+    for (uint32_t i = counter->first_update; NODE_OF(best) < draft->first_threshold && i < counter[1].first_update;
+         i++) {
+        const struct signal_use *use = use_at(graph, draft->updates[i].use);
+        if (knots->of_node[draft->updates[i].at] == knots->of_node[node] &&
+            (use->operation != SIGNAL_RAISE || use->value >= threshold_value(graph, node - draft->first_threshold)))
+            return draft->updates[i].at;
+    }
+    return best;
+}
+
+/* Follows first needs until they come round. Each node is marked as its link to the next is. NULL if there is none. */
+static uint32_t *find_circle(const struct finder *finder, const struct knots *knots, uint32_t node)
+{
+    uint32_t *walk = NULL, *circle = NULL, *places = finder->places;
+    for (uint32_t need; places[node] == NO_RANK && (need = first_need(finder->graph, knots, node)) != NO_RANK;) {
+        places[node] = (uint32_t)arrlenu(walk);
+        arrput(walk, node | (need & ON_ONE_STREAM));
+        node = NODE_OF(need);
+    }
+    if (walk)
+        arrappend(circle, walk + places[node], arrlenu(walk) - places[node]);
+    FOR_EACH (walked, walk)
+        places[NODE_OF(*walked)] = NO_RANK;
+    arrfree(walk);
     return circle;
 }
 
@@ -82,16 +100,17 @@ static void add_circle(struct graph *graph, const uint32_t *circle)
     uint32_t lowest = NO_RANK;
     for (size_t i = 0; i < count; i++) {
         uint32_t node = NODE_OF(circle[i]), owner = owner_of(draft, node);
-        if (owner < lowest && graph_is_task(graph, owner) && !continues_task(draft, NODE_OF(circle[(i + 1) % count]), node)) {
+        if (owner < lowest && graph_is_task(graph, owner) &&
+            !continues_task(draft, NODE_OF(circle[(i + count - 1) % count]), node)) {
             lowest = owner;
             first = i;
         }
     }
     struct hang hang = {.batch = graph_batch(graph, lowest == NO_RANK ? NODE_OF(*circle) : lowest), .is_circle = true};
-    for (size_t i = first + count; lowest != NO_RANK && i > first; i--) {
+    for (size_t i = first; lowest != NO_RANK && i < first + count; i++) {
         uint32_t node = NODE_OF(circle[i % count]), owner = owner_of(draft, node);
         int64_t task = graph_task(graph, owner);
-        if (!hang.steps || (task >= 0 && !continues_task(draft, NODE_OF(circle[(i + 1) % count]), node)))
+        if (!hang.steps || (task >= 0 && !continues_task(draft, NODE_OF(circle[(i + count - 1) % count]), node)))
             arrput(hang.steps, ((struct hang_step){.batch = graph_batch(graph, owner), .task = task}));
         struct hang_step *step = &arrlast(hang.steps);
         if (task >= 0)
@@ -107,7 +126,8 @@ static void add_circle(struct graph *graph, const uint32_t *circle)
 static bool follows_another_knot(const struct graph *graph, const struct knots *knots, uint32_t knot)
 {
     const struct draft *draft = graph->draft;
-    for (const uint32_t *node = knots->nodes + knots->starts[knot]; node < knots->nodes + knots->starts[knot + 1]; node++)
+    for (const uint32_t *node = knots->nodes + knots->starts[knot]; node < knots->nodes + knots->starts[knot + 1];
+         node++)
         for (uint32_t i = draft->need_starts[*node]; i < draft->need_starts[*node + 1]; i++) {
             uint32_t other = knots->of_node[NODE_OF(draft->needs[i])];
             if (other != NO_RANK && other != knot)
@@ -138,7 +158,7 @@ static void explain_knots(const struct finder *finder, const struct knots *knots
 void find_hangs(struct graph *graph, const struct knots *knots)
 {
     struct finder finder = {graph, knots, NEW_ZEROED(bool, arrlenu(knots->starts))};
-    arrfill(finder.wanted_by, graph->node_count, 0xFF);
+    arrfill(finder.places, graph->node_count, 0xFF);
     for (enum waits waits = NO_WAITS; arrlenu(graph->draft->thresholds) && waits < ALL_WAITS; waits++) {
         struct knots fewer = find_knots(graph, waits);
         explain_knots(&finder, &fewer);
@@ -148,5 +168,5 @@ void find_hangs(struct graph *graph, const struct knots *knots)
     all.waits = arrlenu(graph->draft->thresholds) ? ALL_WAITS : NO_WAITS;
     explain_knots(&finder, &all);
     mem_free(finder.is_explained);
-    arrfree(finder.wanted_by);
+    arrfree(finder.places);
 }

@@ -87,7 +87,8 @@ static void add_gauge(struct signals *signals, const struct graph *graph, const 
     }
     for (uint32_t i = counter[1].first_threshold; i-- > counter->first_threshold;)
         if (draft->thresholds[i].is_open)
-            arrput(signals->gates, ((struct gate){threshold_position(graph, i), threshold_value(graph, i), number, end}));
+            arrput(signals->gates,
+                   ((struct gate){threshold_position(graph, i), threshold_value(graph, i), number, end}));
         else if (threshold_position(graph, i) < graph->first_stuck)
             end = first + draft->thresholds[i].end_update - counter->first_update;
 }
@@ -213,7 +214,7 @@ static struct gauge *gauge_of(struct signals *signals, const struct gate *gate)
     uint32_t low = gauge->first_source;
     for (uint32_t count = gauge->end_source - low; count > 0; count /= 2)
         low += signals->sources[low + count / 2].position < signals->held ? count - count / 2 : 0;
-    *gauge = (struct gauge){gauge->first_source, gauge->end_source, signals->hold, low, 0, NULL,
+    *gauge = (struct gauge){gauge->first_source,         gauge->end_source, signals->hold, low, 0, NULL,
                             signals->sources[low].before};
     arrput(signals->touched_gauges, gate->gauge);
     return gauge;

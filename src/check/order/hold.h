@@ -1,5 +1,6 @@
 /* The order that edges cannot hold. A wait for 1 on a counter that two tasks add to comes after neither of them, but
- * after all that comes before both. This takes it from the definition: hold one task unfinished, and see what starts. */
+ * after all that comes before both. This takes it from the definition: hold one task unfinished, and see what starts.
+ */
 #ifndef DEPVERIFY_CHECK_ORDER_HOLD_H
 #define DEPVERIFY_CHECK_ORDER_HOLD_H
 

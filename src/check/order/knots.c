@@ -17,7 +17,7 @@ struct search {
     uint32_t *unassigned;
     struct visit {
         uint32_t node, cursor, lowest;
-    } *visits;
+    } * visits;
 };
 
 static void enter(struct search *search, uint32_t node)

@@ -9,8 +9,8 @@ enum waits { NO_WAITS, FIXED_WAITS, ALL_WAITS };
 
 struct knots {
     enum waits waits;
-    uint32_t *nodes;  /* knot by knot, each ascending and after those that it waits for */
-    uint32_t *starts; /* of each knot in `nodes`, and the end */
+    uint32_t *nodes;   /* knot by knot, each ascending and after those that it waits for */
+    uint32_t *starts;  /* of each knot in `nodes`, and the end */
     uint32_t *of_node; /* NO_RANK for a node that can run */
 };
 

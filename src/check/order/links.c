@@ -19,14 +19,14 @@ static void add_joins(struct batch_nodes *nodes, const struct edge *edges, size_
 }
 
 /* Most tasks have rows in several tables, and looking one up costs less than sorting it in again. */
-#define ADD_TASKS(type, table)                                       \
-    do {                                                             \
-        size_t known = arrlenu(tasks->keys);                         \
-        FOR_EACH_ROW (const type, row, &trace->table, batch)         \
-            if (key_index_rank(tasks, row->task) == NO_RANK)         \
-                key_index_add(tasks, row->task);                     \
-        if (arrlenu(tasks->keys) > known)                            \
-            key_index_seal(tasks);                                   \
+#define ADD_TASKS(type, table)                               \
+    do {                                                     \
+        size_t known = arrlenu(tasks->keys);                 \
+        FOR_EACH_ROW (const type, row, &trace->table, batch) \
+            if (key_index_rank(tasks, row->task) == NO_RANK) \
+                key_index_add(tasks, row->task);             \
+        if (arrlenu(tasks->keys) > known)                    \
+            key_index_seal(tasks);                           \
     } while (0)
 
 static void collect_nodes(const struct trace *trace, size_t batch, struct batch_nodes *nodes)

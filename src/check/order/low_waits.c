@@ -50,7 +50,8 @@ static void build(struct low_waits *waits)
     waits->values = NEW_ARRAY(uint64_t, arrlenu(draft->updates));
     waits->chains_left = NEW_ARRAY(uint32_t, arrlenu(draft->updates));
     waits->chain_visits = NEW_ZEROED(uint32_t, graph->chain_count);
-    FOR_EACH_COUNTER (counter, draft) {
+    FOR_EACH_COUNTER(counter, draft)
+    {
         counters[use_at(graph, draft->thresholds[counter->first_threshold].use)->object] =
             (uint32_t)(counter - draft->counters);
         uint64_t value = 0;
@@ -73,7 +74,8 @@ static void build(struct low_waits *waits)
 
 /* Updates that come after the waiter can never help it. Of the others, it must need one that comes after `early`, so
  * the wait is raised past all that the rest can give. Returns 0 if that cannot be shown. */
-static uint64_t value_that_needs(struct low_waits *waits, const struct counter *counter, uint32_t early, uint32_t waiter)
+static uint64_t value_that_needs(struct low_waits *waits, const struct counter *counter, uint32_t early,
+                                 uint32_t waiter)
 {
     const struct graph *graph = &waits->graph;
     const struct update *updates = graph->draft->updates;
@@ -118,7 +120,8 @@ static uint32_t previous_on_chain(const struct graph *graph, uint32_t position)
 static uint32_t start_of(const struct graph *graph, uint32_t position)
 {
     uint32_t first = graph->predecessor_starts[position];
-    uint32_t node = first < graph->predecessor_starts[position + 1] ? graph->nodes[graph->predecessors[first]] : NO_RANK;
+    uint32_t node =
+        first < graph->predecessor_starts[position + 1] ? graph->nodes[graph->predecessors[first]] : NO_RANK;
     return is_start(graph->draft, node) ? node : NO_RANK;
 }
 
@@ -150,7 +153,8 @@ static bool starts_before_end(struct low_waits *waits, uint32_t starting, uint32
     uint32_t start = start_of(graph, starting), other_start = start_of(graph, ending);
     if (start == NO_RANK)
         return false;
-    reach_ask(&waits->reach, graph->positions[start], other_start == NO_RANK ? ending : graph->positions[other_start + 1]);
+    reach_ask(&waits->reach, graph->positions[start],
+              other_start == NO_RANK ? ending : graph->positions[other_start + 1]);
     return *reach_answer(&waits->reach);
 }
 

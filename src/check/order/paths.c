@@ -58,10 +58,10 @@ static void add_arcs(struct paths *paths)
     FOR_EACH (link, draft->links) {
         uint32_t from = NODE_OF(link->from);
         if (!only_places(&paths->graph, from, link->to))
-        arrput(paths->arcs[BEFORE],
-               ((struct arc){{from, link->to},
-                             from < draft->first_threshold ? NO_RANK : from - draft->first_threshold,
-                             draft->link_kinds[link - draft->links]}));
+            arrput(paths->arcs[BEFORE],
+                   ((struct arc){{from, link->to},
+                                 from < draft->first_threshold ? NO_RANK : from - draft->first_threshold,
+                                 draft->link_kinds[link - draft->links]}));
     }
     for (uint32_t number = 0; number < arrlenu(draft->thresholds); number++)
         add_arcs_into(paths, number);

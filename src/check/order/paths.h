@@ -24,7 +24,7 @@ struct paths {
     uint32_t *starts[2];
     uint32_t *visits, visit;
     struct hop *hops, *joins;
-    bool is_cut;          /* the last call of neighbours_of left some out */
+    bool is_cut;           /* the last call of neighbours_of left some out */
     bool takes_any_update; /* lets hops be one of several; set it only for tasks that are known to be ordered */
 };
 

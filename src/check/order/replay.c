@@ -12,7 +12,7 @@ struct run {
     struct gauge {
         uint64_t value;
         uint32_t next_threshold;
-    } *gauges;
+    } * gauges;
 };
 
 static void push_ready(struct draft *draft, uint32_t turn)
@@ -49,7 +49,8 @@ static void deal_turns(struct run *run)
         const struct batch_nodes *nodes = &graph->batches[i];
         uint32_t first_task = nodes->first + (uint32_t)arrlenu(nodes->joins.keys);
         step = i > 0 && batches[i].rank == batches[i - 1].rank ? step : 0;
-        for (uint32_t node = nodes->first; node < (i + 1 < graph->stretch.batch_count ? nodes[1].first : count); node++) {
+        for (uint32_t node = nodes->first; node < (i + 1 < graph->stretch.batch_count ? nodes[1].first : count);
+             node++) {
             starts[(turns[node] = step) + 1]++;
             step += node - first_task < arrlenu(nodes->tasks.keys);
         }

@@ -9,12 +9,14 @@ static struct link *need_updates(struct graph *graph)
     for (uint32_t node = 0; node < draft->first_threshold; node++)
         for (uint32_t i = draft->need_starts[node]; i < draft->need_starts[node + 1]; i++)
             arrput(links, ((struct link){draft->needs[i], node}));
-    FOR_EACH_COUNTER (counter, draft) {
+    FOR_EACH_COUNTER(counter, draft)
+    {
         uint32_t lowest = counter[1].first_threshold, base = draft->first_threshold;
         for (; lowest > counter->first_threshold && threshold_position(graph, lowest - 1) == NO_POSITION; lowest--)
             if (lowest - 1 > counter->first_threshold)
                 arrput(links, ((struct link){base + lowest - 2, base + lowest - 1}));
-        for (uint32_t i = counter->first_update; lowest < counter[1].first_threshold && i < counter[1].first_update; i++)
+        for (uint32_t i = counter->first_update; lowest < counter[1].first_threshold && i < counter[1].first_update;
+             i++)
             arrput(links, ((struct link){draft->updates[i].at, base + lowest}));
     }
     list_needs(graph, links);
@@ -33,7 +35,8 @@ bool drop_uncertain_circles(struct graph *graph, bool only_backward)
     size_t kept = 0;
     bool dropped = false;
     FOR_EACH (link, links)
-        if (link->from & UNCERTAIN && lies_in_knot(&knots, *link) && (!only_backward || NODE_OF(link->from) >= link->to))
+        if (link->from & UNCERTAIN && lies_in_knot(&knots, *link) &&
+            (!only_backward || NODE_OF(link->from) >= link->to))
             dropped = true;
         else if (link->to < graph->draft->first_threshold)
             links[kept++] = *link;

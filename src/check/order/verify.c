@@ -103,7 +103,8 @@ bool open_thresholds(struct graph *graph, unsigned round)
 {
     struct claim *claims = NULL;
     size_t opened = 0;
-    FOR_EACH_COUNTER (counter, graph->draft) {
+    FOR_EACH_COUNTER(counter, graph->draft)
+    {
         uint32_t end = end_of_runnable(graph, counter);
         if (round < ROUNDS_WITH_CHAINS && lie_on_one_chain(graph, counter->first_update, end))
             continue;

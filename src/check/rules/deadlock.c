@@ -12,6 +12,7 @@ enum { SHOWN_RANKS = 8 };
 struct deadlock {
     const struct hang *hang;
     const struct hang_step *held_up; /* the wait of a rank that this one waits for; may be NULL */
+    uint32_t held_up_rank;
 };
 
 static void add_wait(char **text, const struct trace *trace, const struct hang_step *step)
@@ -66,7 +67,8 @@ static void word_absent_parties(const struct trace *trace, const struct hang *ha
         add_ranks(wording->headline, trace, hang, false);
         text_add(wording->headline, " never arrived");
     } else {
-        text_printf(wording->headline, "only %" PRIu64 " of %" PRIu64 " parties arrived", step->total, step->use->value);
+        text_printf(wording->headline, "only %" PRIu64 " of %" PRIu64 " parties arrived", step->total,
+                    step->use->value);
         if (trace->job) {
             text_add(wording->headline, ", from ");
             add_ranks(wording->headline, trace, hang, true);
@@ -108,7 +110,7 @@ static void word_unmet_wait(const struct trace *trace, const struct flaw *flaw, 
     const struct hang_step *step = deadlock->hang->steps;
     text_add(wording->advice, "it waits for ever");
     if (deadlock->held_up) {
-        text_printf(wording->advice, ", while rank %" PRIu32 " ", trace->batches[deadlock->held_up->batch].rank);
+        text_printf(wording->advice, ", while rank %" PRIu32 " ", deadlock->held_up_rank);
         add_wait(wording->advice, trace, deadlock->held_up);
     }
     text_add(wording->advice, "; ");
@@ -119,21 +121,26 @@ static void word_unmet_wait(const struct trace *trace, const struct flaw *flaw, 
         word_absent_signal(trace, deadlock, wording);
 }
 
+static bool is_queued(const struct hang_step *step)
+{
+    return !step->use && step->edge == BY_STREAM;
+}
+
+/* Of the tasks that only queue behind one another, it shows the last. */
 static void word_circle(const struct trace *trace, const struct flaw *flaw, const struct wording *wording)
 {
     const struct hang *hang = ((const struct deadlock *)flaw->detail)->hang;
-    size_t count = arrlenu(hang->steps), meetings = 0;
-    if (count == 1)
-        text_add(wording->headline, "a task waits for itself");
-    else
-        text_printf(wording->headline, "%zu tasks wait for each other in a circle", count);
+    size_t meetings = 0;
     const struct hang_step *too_high = NULL;
     FOR_EACH (step, hang->steps) {
+        const struct hang_step *previous = step == hang->steps ? &arrlast(hang->steps) : step - 1;
+        if (is_queued(previous) && is_queued(step))
+            continue;
         char *text = NULL;
         if (step->use) {
             add_wait(&text, trace, step);
             if (step->use->operation == SIGNAL_WAIT)
-                text_printf(&text, ", but it stays at %" PRIu64 " until the next task has finished", step->reached);
+                text_printf(&text, ", but without the next task it stays at %" PRIu64, step->reached);
             else
                 text_add(&text, step->use->operation == FLAG_TAKE ? " by the next task" : " for the next task");
             meetings += step->use->operation == RENDEZVOUS;
@@ -141,6 +148,10 @@ static void word_circle(const struct trace *trace, const struct flaw *flaw, cons
         }
         arrput(*wording->steps, ((struct flaw_step){{step->batch, step->task, NULL}, text ? text : edge_words(step)}));
     }
+    if (arrlenu(*wording->steps) == 1)
+        text_add(wording->headline, "a task waits for itself");
+    else
+        text_printf(wording->headline, "%zu tasks wait for each other in a circle", arrlenu(*wording->steps));
     text_add(wording->advice, meetings > 1 ? "have all parties come to these rendezvous in one order, so that one side "
                                              "sends while the other receives"
                               : meetings   ? "let the parties of the rendezvous run side by side"
@@ -250,35 +261,42 @@ static uint8_t doubt_about(const struct trace *trace, const struct hang *hang, b
     return DOUBT_NONE;
 }
 
-/* By rank, one wait that holds it up, if its trace was cut short there; a rendezvous says the most. */
+/* Only a rank whose trace was cut short counts, and a rendezvous says the most. */
+static void note_wait(const struct trace *trace, const struct hang_step **waits, uint32_t rank,
+                      const struct hang_step *step)
+{
+    if (step->use && trace->ranks[rank]->is_unclosed && (!waits[rank] || step->use->operation == RENDEZVOUS))
+        waits[rank] = step;
+}
+
+/* By rank, one wait that holds it up. */
 static const struct hang_step **waits_of_ranks(const struct graph *graph)
 {
     const struct trace *trace = graph->trace;
     const struct hang_step **waits = NEW_ZEROED(const struct hang_step *, arrlenu(trace->ranks));
-    FOR_EACH (hang, graph->hangs)
-        FOR_EACH (step, hang->steps) {
-            const struct hang_step **wait = &waits[trace->batches[step->batch].rank];
-            if (step->use && rank_trace(trace, step->batch)->is_unclosed &&
-                (!*wait || ((*wait)->use->operation != RENDEZVOUS && step->use->operation == RENDEZVOUS)))
-                *wait = step;
-        }
+    FOR_EACH (hang, graph->hangs) {
+        FOR_EACH (step, hang->steps)
+            note_wait(trace, waits, trace->batches[step->batch].rank, step);
+        FOR_EACH (rank, hang->arrived)
+            if (hang->steps->use->operation == RENDEZVOUS)
+                note_wait(trace, waits, *rank, hang->steps);
+    }
     return waits;
 }
 
 /* A signal is taken to be owed by a rank that gave it before. */
-static const struct hang_step *wait_behind(const struct trace *trace, const struct hang *hang,
-                                           const struct hang_step **waits)
+static struct deadlock look_behind(const struct trace *trace, const struct hang *hang, const struct hang_step **waits)
 {
     const struct signal_use *use = hang->steps->use;
+    struct deadlock deadlock = {hang};
     if (hang->is_circle || !spans_ranks(trace, use) || (use->operation == RENDEZVOUS && !has_every_rank(trace, use)))
-        return NULL;
+        return deadlock;
     uint32_t *owing = ranks_that(trace, hang, use->operation != RENDEZVOUS);
-    const struct hang_step *wait = NULL;
     FOR_EACH (rank, owing)
-        if (!wait && *rank != trace->batches[hang->batch].rank)
-            wait = waits[*rank];
+        if (!deadlock.held_up && *rank != trace->batches[hang->batch].rank)
+            deadlock = (struct deadlock){hang, waits[*rank], *rank};
     arrfree(owing);
-    return wait;
+    return deadlock;
 }
 
 static struct flaw flaw_of_deadlock(struct deadlock deadlock)
@@ -288,7 +306,8 @@ static struct flaw flaw_of_deadlock(struct deadlock deadlock)
     static const struct flaw_kind unmet = {DEPV_RULE_DEADLOCK, "a task ", .file = &dv_sync_file, .subject = subject_of,
                                            .word = word_unmet_wait};
     const struct hang *hang = deadlock.hang;
-    const struct hang_step *waiter = first_wait(hang), *next = waiter == &arrlast(hang->steps) ? hang->steps : waiter + 1;
+    const struct hang_step *waiter = first_wait(hang),
+                           *next = waiter == &arrlast(hang->steps) ? hang->steps : waiter + 1;
     struct flaw flaw = flaw_of(hang->is_circle ? &circle : &unmet, waiter->batch);
     flaw.detail = memcpy(NEW_ARRAY(struct deadlock, 1), &deadlock, sizeof deadlock);
     flaw.second = waiter->task;
@@ -310,8 +329,9 @@ void find_deadlocks(const struct stretch_facts *facts, struct found *found)
     FOR_EACH (hang, facts->graph->hangs) {
         if (is_cycle(hang))
             continue;
-        struct deadlock deadlock = {hang, wait_behind(trace, hang, waits)};
-        if (deadlock.held_up && deadlock.held_up->use->operation == RENDEZVOUS && hang->steps->use->operation != RENDEZVOUS)
+        struct deadlock deadlock = look_behind(trace, hang, waits);
+        if (deadlock.held_up && deadlock.held_up->use->operation == RENDEZVOUS &&
+            hang->steps->use->operation != RENDEZVOUS)
             continue;
         arrput(found->flaws, flaw_of_deadlock(deadlock));
         arrlast(found->flaws).doubt = doubt_about(trace, hang, is_still);

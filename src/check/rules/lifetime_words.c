@@ -130,10 +130,16 @@ static void word_bad_free(const struct trace *trace, const struct flaw *flaw, co
         add_allocation_name(wording->headline, trace, event->allocation);
 }
 
-#define AFTER_FREE(action) \
-    {DEPV_RULE_USE_AFTER_FREE, "use after free of ", NULL, action, "freed", &dv_lifetime_file, .subject = subject_of, .word = word_use_after_free}
-#define BEFORE_ALLOCATION(action, file) \
-    {DEPV_RULE_USE_BEFORE_ALLOCATION, "use before allocation of ", NULL, "allocated", action, file, .subject = subject_of, .word = word_use_before_allocation}
+#define AFTER_FREE(action)                                                                        \
+    {                                                                                             \
+        DEPV_RULE_USE_AFTER_FREE, "use after free of ", NULL, action, "freed", &dv_lifetime_file, \
+            .subject = subject_of, .word = word_use_after_free                                    \
+    }
+#define BEFORE_ALLOCATION(action, file)                                                                \
+    {                                                                                                  \
+        DEPV_RULE_USE_BEFORE_ALLOCATION, "use before allocation of ", NULL, "allocated", action, file, \
+            .subject = subject_of, .word = word_use_before_allocation                                  \
+    }
 
 const struct flaw_kind lifetime_kinds[] = {
     [ACCESS_AFTER_FREE] = AFTER_FREE(NULL),

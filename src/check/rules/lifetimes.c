@@ -24,8 +24,9 @@ struct judge {
     struct life *lives;
 };
 
-#define FOR_EACH_BATCH(batch, judge) \
-    for (uint32_t (batch) = (judge)->batches.first_batch; (batch) - (judge)->batches.first_batch < (judge)->batches.batch_count; (batch)++)
+#define FOR_EACH_BATCH(batch, judge)                     \
+    for (uint32_t(batch) = (judge)->batches.first_batch; \
+         (batch) - (judge)->batches.first_batch < (judge)->batches.batch_count; (batch)++)
 
 static const struct lifetime_event *events_of(const struct judge *judge)
 {
@@ -47,21 +48,21 @@ static bool bounds_life(const struct lifetime_event *event)
 static void list_lives(struct judge *judge)
 {
     const struct table *events = &judge->trace->lifetime_events;
-    FOR_EACH_BATCH (batch, judge)
-        FOR_EACH_ROW (const struct lifetime_event, event, events, batch)
-            if (bounds_life(event))
-                key_index_add(&judge->allocations, event->allocation);
+    FOR_EACH_BATCH(batch, judge)
+    FOR_EACH_ROW (const struct lifetime_event, event, events, batch)
+        if (bounds_life(event))
+            key_index_add(&judge->allocations, event->allocation);
     key_index_seal(&judge->allocations);
     arrfill(judge->lives, arrlenu(judge->allocations.keys), 0xFF);
-    FOR_EACH_BATCH (batch, judge)
-        FOR_EACH_ROW (const struct lifetime_event, event, events, batch) {
-            if (!bounds_life(event))
-                continue;
-            struct life *life = &judge->lives[key_index_rank(&judge->allocations, event->allocation)];
-            struct moment *moment = event->operation == LIFETIME_FREE ? &life->free : &life->allocation;
-            if (moment->row == NO_ROW || event->line < events_of(judge)[moment->row].line)
-                *moment = moment_of(judge, batch, event);
-        }
+    FOR_EACH_BATCH(batch, judge)
+    FOR_EACH_ROW (const struct lifetime_event, event, events, batch) {
+        if (!bounds_life(event))
+            continue;
+        struct life *life = &judge->lives[key_index_rank(&judge->allocations, event->allocation)];
+        struct moment *moment = event->operation == LIFETIME_FREE ? &life->free : &life->allocation;
+        if (moment->row == NO_ROW || event->line < events_of(judge)[moment->row].line)
+            *moment = moment_of(judge, batch, event);
+    }
 }
 
 static struct life life_of(const struct judge *judge, uint32_t allocation)
@@ -76,8 +77,7 @@ static uint32_t find_side(const struct trace *trace, uint32_t row, bool is_acces
     const struct table *table = is_access ? &trace->memory : &trace->lifetime_events;
     const struct access *access = is_access ? (const struct access *)table_rows(table, 0) + row : NULL;
     const struct lifetime_event *event = is_access ? NULL : (const struct lifetime_event *)table_rows(table, 0) + row;
-    *side = (struct party){batch_with_row(trace, table, row),
-                           (int64_t)(access ? access->task : event->task), access};
+    *side = (struct party){batch_with_row(trace, table, row), (int64_t)(access ? access->task : event->task), access};
     return access ? access->line : event->line;
 }
 
@@ -152,23 +152,23 @@ static void judge_accesses(struct judge *judge, const uint32_t *positions)
 {
     const struct trace *trace = judge->trace;
     const struct access *accesses = table_rows(&trace->memory, 0);
-    FOR_EACH_BATCH (batch, judge)
-        FOR_EACH_ROW (const struct access, access, &trace->memory, batch) {
-            uint32_t row = (uint32_t)(access - accesses);
-            struct life life = life_of(judge, access->touches_nothing ? NO_ALLOCATION : trace->memory_allocations[row]);
-            struct moment now = {row, judge->graph ? positions[row] : judge->stretches[batch]};
-            require(judge, ACCESS_BEFORE_ALLOCATION, life.allocation, now);
-            require(judge, ACCESS_AFTER_FREE, now, life.free);
-        }
+    FOR_EACH_BATCH(batch, judge)
+    FOR_EACH_ROW (const struct access, access, &trace->memory, batch) {
+        uint32_t row = (uint32_t)(access - accesses);
+        struct life life = life_of(judge, access->touches_nothing ? NO_ALLOCATION : trace->memory_allocations[row]);
+        struct moment now = {row, judge->graph ? positions[row] : judge->stretches[batch]};
+        require(judge, ACCESS_BEFORE_ALLOCATION, life.allocation, now);
+        require(judge, ACCESS_AFTER_FREE, now, life.free);
+    }
 }
 
 static void judge_batches(struct judge *judge, const uint32_t *positions, bool with_accesses)
 {
     list_lives(judge);
-    FOR_EACH_BATCH (batch, judge)
-        FOR_EACH_ROW (const struct lifetime_event, event, &judge->trace->lifetime_events, batch)
-            if (event->operation != LIFETIME_ALLOCATE)
-                judge_event(judge, event, moment_of(judge, batch, event));
+    FOR_EACH_BATCH(batch, judge)
+    FOR_EACH_ROW (const struct lifetime_event, event, &judge->trace->lifetime_events, batch)
+        if (event->operation != LIFETIME_ALLOCATE)
+            judge_event(judge, event, moment_of(judge, batch, event));
     if (with_accesses && judge->trace->memory_allocations && arrlenu(judge->lives))
         judge_accesses(judge, positions);
     key_index_free(&judge->allocations);

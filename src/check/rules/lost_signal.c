@@ -26,8 +26,11 @@ static void word_lost_signal(const struct trace *trace, const struct flaw *flaw,
     }
 }
 
-#define LOST(action) \
-    {DEPV_RULE_LOST_SIGNAL, NULL, "a flag holds one set, so a wake-up is lost; ", action, "set", &dv_sync_file, .subject = subject_of, .word = word_lost_signal}
+#define LOST(action)                                                                                               \
+    {                                                                                                              \
+        DEPV_RULE_LOST_SIGNAL, NULL, "a flag holds one set, so a wake-up is lost; ", action, "set", &dv_sync_file, \
+            .subject = subject_of, .word = word_lost_signal                                                        \
+    }
 static const struct flaw_kind after_take = LOST("taken"), after_set = LOST("set");
 
 /* By flag, in the order in which they should happen: set, take, set, take. `extra` is the batch. */
@@ -38,8 +41,9 @@ static struct keyed *list_flag_uses(const struct trace *trace, struct stretch st
     for (uint32_t batch = stretch.first_batch; batch - stretch.first_batch < stretch.batch_count; batch++)
         FOR_EACH_ROW (const struct signal_use, use, &trace->signal_uses, batch)
             if (use->operation == FLAG_SET || use->operation == FLAG_TAKE)
-                arrput(turns, ((struct keyed){(uint64_t)use->object << 32 | use->value << 1 | (use->operation == FLAG_TAKE),
-                                              (uint32_t)(use - uses), batch}));
+                arrput(turns,
+                       ((struct keyed){(uint64_t)use->object << 32 | use->value << 1 | (use->operation == FLAG_TAKE),
+                                       (uint32_t)(use - uses), batch}));
     sort_keyed(turns, arrlenu(turns));
     return turns;
 }
