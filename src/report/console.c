@@ -48,11 +48,8 @@ void print_both_tasks(struct console console, const depv_finding *finding)
 static void print_steps(struct console console, const depv_finding *finding)
 {
     size_t shown = console.most_faults ? LESSER(finding->step_count, MOST_STEPS) : finding->step_count;
-    for (const depv_finding_step *step = finding->steps; step < finding->steps + shown; step++) {
-        print_task(console, NULL, &step->task, step->place, 0);
-        if (*step->text)
-            print_line(console.file, "  %-11s %s", "", step->text);
-    }
+    for (const depv_finding_step *step = finding->steps; step < finding->steps + shown; step++)
+        print_line(console.file, "  %s %s   (%s)", step->place->title, step->text, step->place->details);
     if (shown < finding->step_count)
         print_line(console.file, LEFT_OUT, finding->step_count - shown);
 }

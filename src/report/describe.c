@@ -80,6 +80,9 @@ static void add_where(char **text, const struct trace *trace, const depv_finding
 {
     const depv_finding_place *first = described->first_place, *second = described->second_place;
     bool spans_ranks = first->in_job && second->in_job && first->rank != second->rank;
+    /* The steps of a circle name their own ranks, which may be many. */
+    if (second->in_job && described->step_count)
+        return;
     if (spans_ranks) {
         text_printf(text, ", between ranks %u and %u", first->rank, second->rank);
     } else if (vocabulary_of(trace)->hides_tasks) {
