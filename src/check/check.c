@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "check/merge.h"
+#include "check/order/low_waits.h"
 #include "check/rules/rules.h"
 #include "check/suppress.h"
 #include "check/weigh.h"
@@ -202,8 +203,9 @@ struct outcome check_trace(struct trace *trace, const depv_check_options *option
     struct outcome *outcome = &driver->outcome;
     driver->suppressions = read_suppressions(options->suppress);
     outcome->trace = trace;
+    outcome->low_waits = trace->signal_uses.row_count ? low_waits_new(trace) : NULL;
 
-    struct finding *hazards = apply_rules(driver, mode.keeps_edges || mode.is_exhaustive || driver->suppressions);
+    struct finding *hazards = apply_rules(driver, mode.keeps_edges || mode.is_exhaustive || driver->suppressions || outcome->low_waits);
     if (arrlenu(hazards) || arrlenu(outcome->findings))
         settle_findings(driver, hazards, mode);
     arrappend(outcome->notes, trace->notes, arrlenu(trace->notes));

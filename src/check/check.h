@@ -8,6 +8,7 @@ struct outcome {
     struct trace *trace;
     struct finding *findings;
     struct groups groups;
+    struct low_waits *low_waits; /* for advice; NULL unless the trace has signals */
     const char **notes;
     depv_coverage coverage;
     bool was_sampled; /* hazards were so many that some were not looked for */

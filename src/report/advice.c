@@ -104,9 +104,10 @@ static void split_own_words(struct advice *parts, const char *words)
     add_quoted_option(&parts->option, words);
 }
 
-void advise(struct advice *parts, char **whole, const struct trace *trace, const struct finding *finding,
+void advise(struct advice *parts, char **whole, const struct outcome *outcome, const struct finding *finding,
             depv_finding *described)
 {
+    const struct trace *trace = outcome->trace;
     struct topic topic = finding_topic(trace, finding);
     struct situation situation = {topic.first, topic.second, underlying_rule(finding), finding->doubt, described};
     text_reset(&parts->consequence);
@@ -120,7 +121,7 @@ void advise(struct advice *parts, char **whole, const struct trace *trace, const
     } else {
         add_consequence(&parts->consequence, trace, &situation);
         if (!*parts->fix)
-            add_usual_fix(&parts->fix, trace, &situation);
+            add_usual_fix(&parts->fix, outcome, &situation);
     }
     if (finding->doubt)
         add_doubt(parts, trace, &situation);

@@ -2,7 +2,7 @@
 #ifndef DEPVERIFY_REPORT_ADVICE_H
 #define DEPVERIFY_REPORT_ADVICE_H
 
-#include "check/finding.h"
+#include "check/check.h"
 
 /* Starts out zeroed, and holds the texts of the last advice. */
 struct advice {
@@ -11,7 +11,7 @@ struct advice {
 
 /* Sets the parts of the advice in `described`, which has all else but its message, and joins them in `whole`. For a
  * flaw, `whole` comes with the flaw's own words. */
-void advise(struct advice *parts, char **whole, const struct trace *trace, const struct finding *finding,
+void advise(struct advice *parts, char **whole, const struct outcome *outcome, const struct finding *finding,
             depv_finding *described);
 
 #endif

@@ -1,15 +1,16 @@
 #include "report/advice_fix.h"
 
+#include "check/order/low_waits.h"
 #include "trace/names.h"
 
 #include <inttypes.h>
 
 /* Each of these adds its fix and returns true, if it fits the situation. */
-typedef bool fixer(char **text, const struct trace *trace, const struct situation *situation);
+typedef bool fixer(char **text, const struct outcome *outcome, const struct situation *situation);
 
-static bool write_first(char **text, const struct trace *trace, const struct situation *situation)
+static bool write_first(char **text, const struct outcome *outcome, const struct situation *situation)
 {
-    (void)trace;
+    (void)outcome;
     if (situation->rule != DEPV_RULE_UNWRITTEN_READ)
         return false;
     text_printf(text, "write the data first or, if it comes from outside, %s",
@@ -18,9 +19,33 @@ static bool write_first(char **text, const struct trace *trace, const struct sit
     return true;
 }
 
-static bool order_ranks(char **text, const struct trace *trace, const struct situation *situation)
+static bool separate_partners(char **text, const struct outcome *outcome, const struct situation *situation)
 {
-    (void)trace;
+    if (!outcome->low_waits || !must_overlap(outcome->low_waits, situation->first, situation->second))
+        return false;
+    text_printf(text, "%s cannot finish until %s has started, so no wait can order them: give them separate memory, or "
+                      "move one access into a task of its own", situation->described->first.name, situation->described->second.name);
+    return true;
+}
+
+static bool raise_wait(char **text, const struct outcome *outcome, const struct situation *situation)
+{
+    const struct trace *trace = outcome->trace;
+    struct raised_wait wait;
+    if (!outcome->low_waits || !wait_to_raise(outcome->low_waits, situation->first, situation->second, &wait))
+        return false;
+    text_printf(text, "raise the wait from %" PRIu64 " to %" PRIu64 " where ", wait.from, wait.to);
+    add_task_name(text, trace, wait.waiter.batch, wait.waiter.task);
+    if (trace->job)
+        text_printf(text, " on rank %u", trace->batches[wait.waiter.batch].rank);
+    text_add(text, " waits for ");
+    add_sync_name(text, trace, wait.object, "signal");
+    return true;
+}
+
+static bool order_ranks(char **text, const struct outcome *outcome, const struct situation *situation)
+{
+    (void)outcome;
     const depv_finding *described = situation->described;
     uint32_t from = described->first_place->rank, to = described->second_place->rank;
     if (from == to)
@@ -30,10 +55,10 @@ static bool order_ranks(char **text, const struct trace *trace, const struct sit
     return true;
 }
 
-static bool order_streams(char **text, const struct trace *trace, const struct situation *situation)
+static bool order_streams(char **text, const struct outcome *outcome, const struct situation *situation)
 {
-    const struct launch *from = task_launch(trace, situation->first.batch, situation->first.task);
-    const struct launch *to = task_launch(trace, situation->second.batch, situation->second.task);
+    const struct launch *from = task_launch(outcome->trace, situation->first.batch, situation->first.task);
+    const struct launch *to = task_launch(outcome->trace, situation->second.batch, situation->second.task);
     if (!from || !to)
         return false;
     const depv_finding *described = situation->described;
@@ -56,9 +81,9 @@ static bool order_streams(char **text, const struct trace *trace, const struct s
     return true;
 }
 
-static bool order_batches(char **text, const struct trace *trace, const struct situation *situation)
+static bool order_batches(char **text, const struct outcome *outcome, const struct situation *situation)
 {
-    (void)trace;
+    (void)outcome;
     if (situation->first.batch == situation->second.batch)
         return false;
     text_printf(text, "batch %u must finish before batch %u starts, so this loop cannot run in parallel",
@@ -66,9 +91,9 @@ static bool order_batches(char **text, const struct trace *trace, const struct s
     return true;
 }
 
-static bool add_edge(char **text, const struct trace *trace, const struct situation *situation)
+static bool add_edge(char **text, const struct outcome *outcome, const struct situation *situation)
 {
-    (void)trace;
+    (void)outcome;
     text_printf(text, "add the edge %" PRId64 " -> %" PRId64, situation->first.task, situation->second.task);
     return true;
 }
@@ -84,15 +109,15 @@ static bool mention_lock(char **text, const struct trace *trace, struct party pa
     return true;
 }
 
-void add_usual_fix(char **text, const struct trace *trace, const struct situation *situation)
+void add_usual_fix(char **text, const struct outcome *outcome, const struct situation *situation)
 {
-    static fixer *const fixers[] = {write_first, order_ranks, order_streams, order_batches, add_edge};
+    static fixer *const fixers[] = {write_first, separate_partners, raise_wait, order_ranks, order_streams, order_batches, add_edge};
     const depv_finding *described = situation->described;
-    for (fixer *const *fix = fixers; !(*fix)(text, trace, situation);)
+    for (fixer *const *fix = fixers; !(*fix)(text, outcome, situation);)
         fix++;
     if (described->needs_barrier)
         text_add(text, ", and likewise for the other pairs; they are so many that a whole sync is missing, so better "
                        "put one barrier between the two groups");
-    else if (situation->first.access && !mention_lock(text, trace, situation->first, described->first.name))
-        mention_lock(text, trace, situation->second, described->second.name);
+    else if (situation->first.access && !mention_lock(text, outcome->trace, situation->first, described->first.name))
+        mention_lock(text, outcome->trace, situation->second, described->second.name);
 }

@@ -2,8 +2,8 @@
 #ifndef DEPVERIFY_REPORT_ADVICE_FIX_H
 #define DEPVERIFY_REPORT_ADVICE_FIX_H
 
-#include "trace/naming.h"
+#include "check/check.h"
 
-void add_usual_fix(char **text, const struct trace *trace, const struct situation *situation);
+void add_usual_fix(char **text, const struct outcome *outcome, const struct situation *situation);
 
 #endif

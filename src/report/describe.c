@@ -231,7 +231,7 @@ const depv_finding *describe_finding(struct describer *describer, const struct o
         word_accesses(describer, trace, finding);
     add_where(&describer->headline, trace, described);
     finish(describer);
-    advise(&describer->parts, &describer->advice, trace, finding, described);
+    advise(&describer->parts, &describer->advice, outcome, finding, described);
     write_message(describer);
     return finish(describer);
 }

@@ -20,12 +20,6 @@ void check_only(struct explainer *explainer,
     explainer->outcome = check_trace(trace, &explainer->options, (struct check_mode){.keeps_edges = true});
 }
 
-const struct graph *place_stretch(struct explainer *explainer, struct stretch stretch)
-{
-    graph_build(&explainer->graph, explainer->trace, stretch);
-    return &explainer->graph;
-}
-
 void print_party(struct explainer *explainer, const char *lead, struct party party)
 {
     struct task_texts *texts = &explainer->describer.first;

@@ -14,7 +14,6 @@ struct explainer {
     size_t most_lines; /* of each list */
 
     struct outcome outcome;
-    struct graph graph;
     struct paths paths;
     struct describer describer;
 };
@@ -39,7 +38,6 @@ void explain_history(struct explainer *explainer, const struct spot *spot);
 void check_only(struct explainer *explainer,
                 bool (*is_asked_about)(const struct trace *trace, struct party party, const void *question),
                 const void *question);
-const struct graph *place_stretch(struct explainer *explainer, struct stretch stretch);
 /* One line. Without a `lead` it starts with what the task did. */
 void print_party(struct explainer *explainer, const char *lead, struct party party);
 

@@ -90,11 +90,12 @@ static void collect_uses(struct history *history, struct stretch stretch)
 /* As in a check, a task's reads come before its writes. */
 static void order_uses(struct history *history)
 {
+    const struct graph *graph = &history->explainer->paths.graph;
     struct use *uses = history->uses;
     FOR_EACH (use, uses) {
-        uint32_t position = graph_position(&history->explainer->graph, use->party.batch, use->party.task);
+        uint32_t position = graph_position(graph, use->party.batch, use->party.task);
         use->order = (uint64_t)position << 2 | use->party.access->kind;
-        use->is_held_up = position == NO_POSITION;
+        use->is_held_up = position >= graph->first_stuck;
     }
     sort_records(uses, arrlenu(uses), sizeof *uses, by_task, NULL);
     sort_records(uses, arrlenu(uses), sizeof *uses, leading_key, NULL);
@@ -140,7 +141,7 @@ static void print_use(struct history *history, const struct use *use, const stru
     if (use->party.access->unknown)
         fputs("              perhaps: the trace does not say which part of its region it touches\n", file);
     if (use->is_held_up)
-        fputs("              on or after a cycle or a deadlock, so in no order\n", file);
+        fputs("              on or after a cycle or a deadlock, so it never runs\n", file);
     text_reset(&text);
     if (hazard && hazard->first_batch != hazard->batch) {
         text_add(&text, " in ");
@@ -185,7 +186,7 @@ void explain_history(struct explainer *explainer, const struct spot *spot)
         collect_uses(&history, stretch);
         if (!arrlenu(history.uses))
             continue;
-        place_stretch(explainer, stretch);
+        paths_place_stretch(&explainer->paths, explainer->trace, stretch);
         order_uses(&history);
         FOR_EACH (use, history.uses) {
             const struct finding *hazard = hazard_of(&history, use->party);

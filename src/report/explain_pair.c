@@ -28,6 +28,17 @@ void check_pair(struct explainer *explainer, struct party a, struct party b)
     check_only(explainer, is_of_pair, (struct party[]){a, b});
 }
 
+static void print_wait(struct explainer *explainer, const struct hop *hop)
+{
+    char *text = NULL;
+    add_sync_name(&text, explainer->trace, hop->use->object, hop_kind(&explainer->paths, hop));
+    if (hop->use->operation == SIGNAL_WAIT)
+        text_printf(&text, ", waited for until it reaches %" PRIu64, hop->use->value);
+    print_line(explainer->console.file, "  %-11s through %s%s", "", text,
+               hop->is_one_of_several ? "; other tasks could meet this wait, and are ordered likewise" : "");
+    arrfree(text);
+}
+
 static void print_path(struct explainer *explainer, struct party from, const struct hop *path)
 {
     const struct graph *graph = &explainer->paths.graph;
@@ -38,8 +49,10 @@ static void print_path(struct explainer *explainer, struct party from, const str
             print_line(explainer->console.file, LEFT_OUT, length - shown);
             i += length - shown;
         }
-        print_party(explainer, mem_printf("-> %s", explainer->trace->edge_kinds[path[i].kind]),
+        print_party(explainer, mem_printf("-> %s", hop_kind(&explainer->paths, &path[i])),
                     (struct party){graph_batch(graph, path[i].node), graph_task(graph, path[i].node), NULL});
+        if (path[i].use)
+            print_wait(explainer, &path[i]);
     }
 }
 
@@ -159,15 +172,6 @@ static bool print_findings_of(struct explainer *explainer, struct party a, struc
     return count > 0;
 }
 
-static const char *excuse_for(const struct explainer *explainer, bool is_held_up)
-{
-    if (is_held_up)
-        return "a cycle or a deadlock keeps one of them from running, so they are checked once that is mended";
-    if (explainer->outcome.coverage.suppressed)
-        return "their hazard is suppressed";
-    return "that is no hazard: they hold the same lock or share a wrap, or their updates commute";
-}
-
 static struct hop *path_between(struct paths *paths, struct party from, struct party to)
 {
     return shortest_path(paths, graph_node(&paths->graph, from.batch, from.task),
@@ -190,14 +194,13 @@ static bool print_order(struct explainer *explainer, struct party first, struct 
     FILE *file = explainer->console.file;
     const struct trace *trace = explainer->trace;
     struct paths *paths = &explainer->paths;
-    const struct hop *there = NULL, *back = NULL;
-    if (first.batch == second.batch) {
-        paths_place(paths, trace, first.batch);
-        paths_link(paths);
+    bool is_stuck = graph_position(&paths->graph, first.batch, first.task) >= paths->graph.first_stuck;
+    paths_link(paths);
+    const struct hop *there = path_between(paths, first, second);
+    const struct hop *back = is_stuck ? path_between(paths, second, first) : NULL;
+    if (comes_before && !there && !back) {
+        paths->takes_any_update = true;
         there = path_between(paths, first, second);
-        /* Only a cycle leaves both without a place in replay order. */
-        if (graph_position(&paths->graph, first.batch, first.task) == NO_POSITION)
-            back = path_between(paths, second, first);
     }
     char *where = NULL;
     text_add(&where, first.batch == second.batch ? "in " : "");
@@ -240,18 +243,18 @@ void explain_pair(struct explainer *explainer, struct party a, struct party b)
         print_shared_data(explainer, first, second);
         return;
     }
-    const struct graph *graph = place_stretch(explainer, stretch);
+    const struct graph *graph = &explainer->paths.graph;
+    paths_place_stretch(&explainer->paths, trace, stretch);
     uint32_t of_a = graph_position(graph, a.batch, a.task), of_b = graph_position(graph, b.batch, b.task);
     struct party first = of_b < of_a ? b : a, second = of_b < of_a ? a : b;
-    bool is_held_up = GREATER(of_a, of_b) == NO_POSITION, comes_before = false;
-    if (!is_held_up) {
-        struct reach reach = {0};
-        reach_start(&reach, graph, trace->jobs);
-        reach_ask(&reach, LESSER(of_a, of_b), GREATER(of_a, of_b));
-        comes_before = *reach_answer(&reach);
-    }
-    bool are_ordered = print_order(explainer, first, second, comes_before);
+    struct reach reach = {0};
+    reach_start(&reach, graph, trace->jobs);
+    reach_ask(&reach, LESSER(of_a, of_b), GREATER(of_a, of_b));
+    bool are_ordered = print_order(explainer, first, second, *reach_answer(&reach));
     bool conflict = print_shared_data(explainer, first, second);
     if (!print_findings_of(explainer, a, b) && conflict && !are_ordered)
-        fprintf(file, "\n%s\n", excuse_for(explainer, is_held_up));
+        fprintf(file, "\n%s\n",
+                explainer->outcome.coverage.suppressed
+                    ? "their hazard is suppressed"
+                    : "that is no hazard: they hold the same lock or share a wrap, or their updates commute");
 }

@@ -2,6 +2,7 @@
 
 import unittest
 
+from jobs import DEADLOCK_OF_RANKS
 from traces import ReportCase
 
 TWO_WRITERS = "task a on {}; W a addr 0 8; task b on {}; W b addr 0 8"
@@ -42,6 +43,11 @@ class Advice(ReportCase):
                 "task a on 0; W a addr 0 8; device 1; task b on 0; W b addr 0 8",
                 "on the default stream of device 0 after a[0] op 0 and wait for it on the default stream of device 1",
             ),
+            (
+                "task a on s; W a addr 0 8; add a n 1; task b on t; add b n 1; task c on u; await c n 1; R c addr 0 8",
+                "raise the wait from 1 to 2 where c[2] op 0 waits for signal 'n'",
+            ),
+            ("task a on s; meet a k 2; W a addr 0 8; task b on t; meet b k 2; R b addr 0 8", "no wait can order them"),
             ("task a; W a addr 0 8; task b; holds b guard; W b addr 0 8", "the lock 'guard' that only b[1] op 0 holds"),
         ]:
             self.assertIn(fix, self.message(scenario))
@@ -60,6 +66,15 @@ class Advice(ReportCase):
         result = self.check(self.play(TWO_WRITERS.format("s", "t") + "; gap order"))
         self.assertEqual([finding["level"] for finding in result.findings], ["warning", "warning"])
         self.assertIn("the scenario hides order", result.findings[1]["message"])
+
+    def test_a_deadlock_lists_its_circle_rank_by_rank(self):
+        report = self.scratch / "report.json"
+        result = self.check(self.play(DEADLOCK_OF_RANKS), "--json", report)
+        [finding] = self.valid_json(report.read_text())["runs"][0]["findings"]
+        self.assertEqual(sorted(step["rank"] for step in finding["steps"]), [0, 0, 1, 1])
+        for step in finding["steps"]:
+            self.assertIn(f"{step['name']} on rank {step['rank']} {step['text']}", result.stdout)
+            self.assertIn(step["text"], finding["message"])
 
     def test_the_same_fault_on_every_rank_reads_as_one(self):
         report = self.scratch / "report.json"

@@ -126,6 +126,15 @@ class Explain(ReportCase):
         self.assertIn("2 accesses to 'a'", self.explain(run, "--tensor", "a"))
         self.assertIn("1 access to byte 8 of 'a'", self.explain(run, "--tensor", "a", "--offset", 8))
 
+    def test_a_path_through_a_signal(self):
+        producers = "task setup on s; record e s; wait t e; task p on s; add p n 1; task q on t; add q n 1"
+        for value, first, opening in (2, "1:0", "ORDERED"), (1, "1:0", "UNORDERED"), (1, "0:0", "ORDERED"):
+            answer = self.explain(self.play(f"{producers}; task use on u; await use n {value}"), first, "3:0")
+            self.assertEqual(answer.split(":")[0], opening)
+            self.assertEqual(f"through signal 'n', waited for until it reaches {value}" in answer, opening == "ORDERED")
+        job = "rank 0 of 2; task put on s; set put job.f\nrank 1 of 2; task get on s; take get job.f"
+        self.assertRegex(self.explain(self.play(job), 0, 0, "--rank", "1,0"), "(?s)^ORDERED.*on rank 0.*-> flag.*on rank 1")
+
     def test_ranks(self):
         run = self.play(
             "rank 0 of 2; share inbox 0 64; task put on s; W put addr 0 64; W put addr 1000 1008\n"

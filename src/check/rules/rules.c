@@ -29,7 +29,7 @@ const struct rule rules[RULE_COUNT] = {
                                   .check_trace = find_unwritten_reads},
 
     [DEPV_RULE_CYCLE] = {"cycle", ERROR, MISSING, "Edges form a circle, so none of its tasks can start.",
-                         .check_stretch = find_cycles, .hides = "the tasks on and after it"},
+                         .check_stretch = find_cycles, .hides = "the tasks on it"},
 
     [DEPV_RULE_DANGLING_EDGE] = {"dangling_edge", ERROR, ILLEGAL, "An edge leads to a task that does not exist.",
                                  .check_stretch = find_dangling_edges},
