@@ -205,7 +205,8 @@ struct outcome check_trace(struct trace *trace, const depv_check_options *option
     outcome->trace = trace;
     outcome->low_waits = trace->signal_uses.row_count ? low_waits_new(trace) : NULL;
 
-    struct finding *hazards = apply_rules(driver, mode.keeps_edges || mode.is_exhaustive || driver->suppressions || outcome->low_waits);
+    struct finding *hazards =
+        apply_rules(driver, mode.keeps_edges || mode.is_exhaustive || driver->suppressions || outcome->low_waits);
     if (arrlenu(hazards) || arrlenu(outcome->findings))
         settle_findings(driver, hazards, mode);
     arrappend(outcome->notes, trace->notes, arrlenu(trace->notes));

@@ -64,8 +64,9 @@ static void add_atomic_option(char **text, const struct trace *trace, const stru
 static void add_quoted_option(char **text, const char *words)
 {
     const char *option = strstr(words, " --");
-    if (!option++)
+    if (!option)
         return;
+    option++;
     size_t name = strcspn(option, " ,;"), value = option[name] == ' ' ? strcspn(option + name + 1, " ,;") : 0;
     if (memchr(option, '=', name))
         text_add_bytes(text, option, name);

@@ -23,8 +23,10 @@ static bool separate_partners(char **text, const struct outcome *outcome, const 
 {
     if (!outcome->low_waits || !must_overlap(outcome->low_waits, situation->first, situation->second))
         return false;
-    text_printf(text, "%s cannot finish until %s has started, so no wait can order them: give them separate memory, or "
-                      "move one access into a task of its own", situation->described->first.name, situation->described->second.name);
+    text_printf(text,
+                "%s cannot finish until %s has started, so no wait can order them: give them separate memory, or "
+                "move one access into a task of its own",
+                situation->described->first.name, situation->described->second.name);
     return true;
 }
 
@@ -40,6 +42,8 @@ static bool raise_wait(char **text, const struct outcome *outcome, const struct 
         text_printf(text, " on rank %u", trace->batches[wait.waiter.batch].rank);
     text_add(text, " waits for ");
     add_sync_name(text, trace, wait.object, "signal");
+    if (wait.is_reversed)
+        text_printf(text, ", which puts %s first", situation->described->second.name);
     return true;
 }
 
@@ -111,7 +115,8 @@ static bool mention_lock(char **text, const struct trace *trace, struct party pa
 
 void add_usual_fix(char **text, const struct outcome *outcome, const struct situation *situation)
 {
-    static fixer *const fixers[] = {write_first, separate_partners, raise_wait, order_ranks, order_streams, order_batches, add_edge};
+    static fixer *const fixers[] = {write_first,   separate_partners, raise_wait, order_ranks,
+                                    order_streams, order_batches,     add_edge};
     const depv_finding *described = situation->described;
     for (fixer *const *fix = fixers; !(*fix)(text, outcome, situation);)
         fix++;

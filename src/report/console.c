@@ -11,7 +11,7 @@
 #define YELLOW "1;33"
 #define CYAN "1;36"
 
-enum { WIDEST_PADDING = 72, MOST_STEPS = 16 };
+enum { LEAD_WIDTH = 11, WIDEST_PADDING = 72, MOST_STEPS = 16 };
 
 struct console console_on(FILE *file, size_t most_faults)
 {
@@ -28,21 +28,28 @@ static void print_word(struct console console, const char *colour, const char *w
         fputs(word, console.file);
 }
 
-void print_task(struct console console, const char *lead, const depv_finding_task *task,
-                const depv_finding_place *place, int title_width)
+static void print_in_columns(struct console console, const char *lead, const depv_finding_task *task,
+                             const depv_finding_place *place, size_t lead_width, size_t title_width)
 {
-    print_line(console.file, "  %-11s %-*s   (%s%s%s)", lead ? lead : place->lead, title_width, place->title,
-               place->details, *task->trace_row ? ", " : "", task->trace_row);
+    print_line(console.file, "  %-*s %-*s   (%s%s%s)", (int)GREATER(lead_width, LEAD_WIDTH), lead, (int)title_width,
+               place->title, place->details, *task->trace_row ? ", " : "", task->trace_row);
+}
+
+void print_task(struct console console, const char *lead, const depv_finding_task *task,
+                const depv_finding_place *place)
+{
+    print_in_columns(console, lead ? lead : place->lead, task, place, 0, 0);
 }
 
 void print_both_tasks(struct console console, const depv_finding *finding)
 {
     const depv_finding_place *first = finding->first_place, *second = finding->second_place;
-    int width = (int)LESSER(GREATER(strlen(first->title), strlen(second->title)), WIDEST_PADDING);
+    size_t lead_width = GREATER(strlen(first->lead), strlen(second->lead));
+    size_t title_width = LESSER(GREATER(strlen(first->title), strlen(second->title)), WIDEST_PADDING);
     if (*first->title)
-        print_task(console, NULL, &finding->first, first, width);
+        print_in_columns(console, first->lead, &finding->first, first, lead_width, title_width);
     if (*second->title)
-        print_task(console, NULL, &finding->second, second, width);
+        print_in_columns(console, second->lead, &finding->second, second, lead_width, title_width);
 }
 
 static void print_steps(struct console console, const depv_finding *finding)
@@ -60,7 +67,7 @@ static void print_finding(struct console console, const depv_finding *finding, u
     print_line(console.file, ": %s", finding->headline);
     (finding->step_count ? print_steps : print_both_tasks)(console, finding);
     if (*finding->creation)
-        print_line(console.file, "  %-11s %s", "created at", finding->creation);
+        print_line(console.file, "  %-*s %s", LEAD_WIDTH, "created at", finding->creation);
     print_line(console.file, "  %s", finding->advice);
     if (finding->group_size > 1)
         print_line(console.file, "  the same fault recurs in %zu more instance%s%s", finding->group_size - 1,

@@ -18,7 +18,7 @@ struct console console_on(FILE *file, size_t most_faults);
 
 /* One line. Without a `lead` it starts with what the task did. */
 void print_task(struct console console, const char *lead, const depv_finding_task *task,
-                const depv_finding_place *place, int title_width);
+                const depv_finding_place *place);
 void print_both_tasks(struct console console, const depv_finding *finding);
 /* One finding of each group, errors first, and then the notes. */
 void print_findings(struct console console, depv_result *result);

@@ -24,5 +24,5 @@ void print_party(struct explainer *explainer, const char *lead, struct party par
 {
     struct task_texts *texts = &explainer->describer.first;
     depv_finding_task task = describe_task(texts, explainer->trace, party.batch, party.task, party.access);
-    print_task(explainer->console, lead, &task, describe_place(texts, explainer->trace, party, &task), 0);
+    print_task(explainer->console, lead, &task, describe_place(texts, explainer->trace, party, &task));
 }

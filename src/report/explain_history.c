@@ -5,27 +5,40 @@
 
 #include <inttypes.h>
 
+/* An access that a finding is about, and the other side of that finding. */
+struct mark {
+    uint64_t key;
+    const struct finding *finding;
+    struct party own, other;
+};
+
 struct use {
     uint64_t order;
     struct party party;
-    bool is_held_up;
+    const struct mark *mark; /* may be NULL */
 };
 
 struct history {
     struct explainer *explainer;
     const struct spot *spot;
+    struct mark *marks; /* sorted */
     struct use *uses;
     size_t count, unordered;
 };
 
+static bool has_name(const struct trace *trace, struct party party, const char *name)
+{
+    const char *own = tensor_of(trace, party);
+    const struct shared_range *shared = buffer_of(trace, party).shared;
+    char key[sizeof "18446744073709551615"];
+    return (own && !strcmp(own, name)) ||
+           (shared && snprintf(key, sizeof key, "%" PRIu64, shared->key) > 0 && !strcmp(key, name));
+}
+
 static bool is_in_tensor(const struct trace *trace, struct party party, const struct spot *spot)
 {
-    const char *name = tensor_of(trace, party);
     struct buffer buffer = buffer_of(trace, party);
-    char key[sizeof "18446744073709551615"] = "";
-    if (buffer.shared)
-        snprintf(key, sizeof key, "%" PRIu64, buffer.shared->key);
-    if (!(name && !strcmp(name, spot->tensor)) && !(*key && !strcmp(key, spot->tensor)))
+    if (!has_name(trace, party, spot->tensor))
         return false;
     if (party.access->is_cell)
         return !spot->region.span && !trace->cells_only_name_data;
@@ -51,17 +64,77 @@ static int32_t slot_at(const struct spot *spot)
     return (int32_t)(spot->region.begin >> CELL_BITS);
 }
 
-/* Where cell rows only name data, the hazards on a slot are those of its memory rows. */
 static bool bears_on_spot(const struct trace *trace, struct party party, const void *question)
 {
     const struct spot *spot = question;
-    return spot->is_cell && trace->cells_only_name_data ? slot_of(trace, party) == slot_at(spot)
-                                                        : is_on_spot(trace, party, spot);
+    /* Where cell rows only name data, the hazards on a slot are those of its memory rows. */
+    if (spot->is_cell && trace->cells_only_name_data)
+        return slot_of(trace, party) == slot_at(spot);
+    /* The bytes of a named range may go by another name too. */
+    bool may_be_alias = spot->tensor && rank_trace(trace, party.batch)->ranges && !has_name(trace, party, spot->tensor);
+    return may_be_alias || is_on_spot(trace, party, spot);
 }
 
 void check_spot(struct explainer *explainer, const struct spot *spot)
 {
     check_only(explainer, bears_on_spot, spot);
+}
+
+static uint64_t key_of(struct party party)
+{
+    return (uint64_t)party.batch << 48 ^ (uint64_t)party.task;
+}
+
+/* Of a hazard it is the second access that is marked, and of a use after free the only one. */
+static void list_marks(struct history *history)
+{
+    const struct outcome *outcome = &history->explainer->outcome;
+    FOR_EACH (finding, outcome->findings) {
+        struct topic topic = finding_topic(outcome->trace, finding);
+        struct party own = topic.second.access ? topic.second : topic.first;
+        struct party other = topic.second.access ? topic.first : topic.second;
+        if (own.access && other.task != NO_TASK)
+            arrput(history->marks, ((struct mark){key_of(own), finding, own, other}));
+    }
+    sort_records(history->marks, arrlenu(history->marks), sizeof *history->marks, leading_key, NULL);
+}
+
+static bool has_cell(const struct finding *finding, const struct spot *spot)
+{
+    bool found = !finding->cells || spot->region.span > 1;
+    FOR_EACH (run, finding->cells)
+        found |= run->first <= (uint32_t)spot->region.begin && (uint32_t)spot->region.begin <= run->last;
+    return found;
+}
+
+static const struct mark *mark_of(const struct history *history, struct party party)
+{
+    const struct mark *marks = history->marks;
+    size_t count = arrlenu(marks);
+    for (size_t i = lower_bound(marks, count, sizeof *marks, key_of(party)); i < count && marks[i].key == key_of(party);
+         i++) {
+        const struct access *marked = marks[i].own.access;
+        bool is_its_cell_row = history->spot->is_cell && !marked->is_cell && marks[i].finding->first_access &&
+                               has_cell(marks[i].finding, history->spot);
+        if (marks[i].own.batch == party.batch &&
+            (is_its_cell_row || (marked->is_cell == party.access->is_cell && marked->line == party.access->line)))
+            return &marks[i];
+    }
+    return NULL;
+}
+
+static void add_use(struct history *history, struct party party)
+{
+    const struct trace *trace = history->explainer->trace;
+    const struct party *last = arrlenu(history->uses) ? &arrlast(history->uses).party : NULL;
+    if (last && last->batch == party.batch && last->access->is_cell == party.access->is_cell &&
+        last->access->line == party.access->line)
+        return;
+    const struct mark *mark = party.access->touches_nothing ? NULL : mark_of(history, party);
+    bool is_alias =
+        history->spot->tensor && mark && mark->other.access && is_on_spot(trace, mark->other, history->spot);
+    if (is_alias || is_on_spot(trace, party, history->spot))
+        arrput(history->uses, ((struct use){0, party, mark}));
 }
 
 static uint64_t by_task(const void *use, const void *context)
@@ -77,14 +150,8 @@ static void collect_uses(struct history *history, struct stretch stretch)
     arrclear(history->uses);
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         for (uint32_t batch = stretch.first_batch; batch < stretch.first_batch + stretch.batch_count; batch++)
-            FOR_EACH_ROW (const struct access, access, tables[i], batch) {
-                struct party party = {batch, (int64_t)access->task, access};
-                const struct party *last = arrlenu(history->uses) ? &arrlast(history->uses).party : NULL;
-                bool is_same_row = last && last->batch == batch && last->access->is_cell == access->is_cell &&
-                                   last->access->line == access->line;
-                if (!is_same_row && is_on_spot(trace, party, history->spot))
-                    arrput(history->uses, ((struct use){.party = party}));
-            }
+            FOR_EACH_ROW (const struct access, access, tables[i], batch)
+                add_use(history, (struct party){batch, (int64_t)access->task, access});
 }
 
 /* As in a check, a task's reads come before its writes. */
@@ -92,45 +159,33 @@ static void order_uses(struct history *history)
 {
     const struct graph *graph = &history->explainer->paths.graph;
     struct use *uses = history->uses;
-    FOR_EACH (use, uses) {
-        uint32_t position = graph_position(graph, use->party.batch, use->party.task);
-        use->order = (uint64_t)position << 2 | use->party.access->kind;
-        use->is_held_up = position >= graph->first_stuck;
-    }
+    FOR_EACH (use, uses)
+        use->order = (uint64_t)graph_position(graph, use->party.batch, use->party.task) << 2 | use->party.access->kind;
     sort_records(uses, arrlenu(uses), sizeof *uses, by_task, NULL);
     sort_records(uses, arrlenu(uses), sizeof *uses, leading_key, NULL);
 }
 
-static bool is_before(const struct finding *finding, struct party party)
+static void print_mark(const struct explainer *explainer, const struct mark *mark)
 {
-    return finding->batch != party.batch ? finding->batch < party.batch : second_task(finding) < party.task;
+    char *text = NULL;
+    if (finding_flaw(mark->finding))
+        text_printf(&text, "%s, with", depv_rule_name(mark->finding->rule));
+    else
+        text_add(&text, "nothing makes it wait for");
+    text_printf(&text, " task %" PRId64, mark->other.task);
+    if (mark->other.batch != mark->own.batch) {
+        text_add(&text, " in ");
+        add_batch_text(&text, explainer->trace, mark->other.batch);
+    }
+    print_line(explainer->console.file, "              UNORDERED: %s%s", text,
+               mark->finding->is_warning ? ", which is only a warning" : "");
+    arrfree(text);
 }
 
-static bool has_cell(const struct finding *finding, const struct spot *spot)
-{
-    bool found = !finding->cells || spot->region.span > 1;
-    FOR_EACH (run, finding->cells)
-        found |= run->first <= (uint32_t)spot->region.begin && (uint32_t)spot->region.begin <= run->last;
-    return found;
-}
-
-/* The hazard in which it is the second, or NULL. Findings are sorted by their second task. */
-static const struct finding *hazard_of(const struct history *history, struct party party)
-{
-    const struct finding *finding = history->explainer->outcome.findings, *end = finding + arrlenu(finding);
-    for (size_t count = arrlenu(finding); count > 0; count /= 2)
-        finding += is_before(&finding[count / 2], party) ? count - count / 2 : 0;
-    for (; finding < end && finding->batch == party.batch && second_task(finding) == party.task; finding++)
-        if (finding->first_access && (finding->second_access->is_cell == party.access->is_cell
-                                          ? finding->second_access->kind == party.access->kind
-                                          : has_cell(finding, history->spot)))
-            return finding;
-    return NULL;
-}
-
-static void print_use(struct history *history, const struct use *use, const struct finding *hazard)
+static void print_use(struct history *history, const struct use *use)
 {
     struct explainer *explainer = history->explainer;
+    const struct graph *graph = &explainer->paths.graph;
     FILE *file = explainer->console.file;
     char *text = NULL;
     if (use == history->uses || use->party.batch != use[-1].party.batch) {
@@ -140,16 +195,10 @@ static void print_use(struct history *history, const struct use *use, const stru
     print_party(explainer, NULL, use->party);
     if (use->party.access->unknown)
         fputs("              perhaps: the trace does not say which part of its region it touches\n", file);
-    if (use->is_held_up)
-        fputs("              on or after a cycle or a deadlock, so it never runs\n", file);
-    text_reset(&text);
-    if (hazard && hazard->first_batch != hazard->batch) {
-        text_add(&text, " in ");
-        add_batch_text(&text, explainer->trace, hazard->first_batch);
-    }
-    if (hazard)
-        print_line(file, "              UNORDERED: nothing makes it wait for task %" PRId64 "%s%s", first_task(hazard),
-                   text, hazard->is_warning ? ", which is only a warning" : "");
+    if (!graph_finishes(graph, graph_node(graph, use->party.batch, use->party.task)))
+        fputs("              on or after a cycle or a deadlock, so it never finishes\n", file);
+    if (use->mark)
+        print_mark(explainer, use->mark);
     arrfree(text);
 }
 
@@ -180,6 +229,7 @@ void explain_history(struct explainer *explainer, const struct spot *spot)
 {
     FILE *file = explainer->console.file;
     struct history history = {explainer, spot};
+    list_marks(&history);
     for (size_t batch = spot->first_batch; batch < spot->end_batch;) {
         struct stretch stretch = stretch_around(explainer->trace, batch);
         batch = stretch.first_batch + stretch.batch_count;
@@ -189,10 +239,9 @@ void explain_history(struct explainer *explainer, const struct spot *spot)
         paths_place_stretch(&explainer->paths, explainer->trace, stretch);
         order_uses(&history);
         FOR_EACH (use, history.uses) {
-            const struct finding *hazard = hazard_of(&history, use->party);
             if (history.count++ < explainer->most_lines)
-                print_use(&history, use, hazard);
-            history.unordered += hazard != NULL;
+                print_use(&history, use);
+            history.unordered += use->mark != NULL;
         }
     }
     if (history.count > explainer->most_lines)

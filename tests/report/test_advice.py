@@ -10,13 +10,12 @@ TWO_WRITERS = "task a on {}; W a addr 0 8; task b on {}; W b addr 0 8"
 
 def ring(size):
     """Each rank writes to the next one's buffer, which that rank reads, and nothing waits."""
-    ranks = [f"rank {rank} of {size}; share inbox 4096 8192" for rank in range(size)]
+    lines = []
     for rank in range(size):
         own, next_one = 4096 + rank * 64, 4096 + (rank + 1) % size * 64
-        ranks[rank] += (
-            f"; task put on s; W put addr {next_one} {next_one + 64}; task sum on t; R sum addr {own} {own + 64}"
-        )
-    return "\n".join(ranks)
+        tasks = [f"task put on s; W put addr {next_one} {next_one + 64}", f"task sum on t; R sum addr {own} {own + 64}"]
+        lines += [f"rank {rank} of {size}; share inbox 4096 8192", *(tasks if rank > 1 else tasks[::-1])]
+    return "\n".join(lines)
 
 
 class Advice(ReportCase):
@@ -80,11 +79,11 @@ class Advice(ReportCase):
         report = self.scratch / "report.json"
         result = self.check(self.play(ring(4)), "--json", report)
         self.assertEqual(result.stdout.count("error:"), 1)
-        self.assertIn("between ranks 0 and 1", result.stdout)
-        self.assertIn("bytes 64-127", result.stdout)
+        self.assertRegex(result.stdout, r"key 1, bytes \d+-\d+, between ranks \d and \d")
         self.assertIn("recurs in 3 more instances, on 4 ranks", result.stdout)
-        ranks = [(0, 1), (1, 2), (0, 3), (2, 3)]
-        self.assertEqual([(int(row["firstRank"]), int(row["secondRank"])) for row in result.findings], ranks)
+        self.assertEqual({row["rule"] for row in result.findings}, {"read_before_write", "write_after_read"})
+        ranks = [(int(row["firstRank"]), int(row["secondRank"])) for row in result.findings]
+        self.assertEqual(sorted(map(sorted, ranks)), [[0, 1], [0, 3], [1, 2], [2, 3]])
         [run] = self.valid_json(report.read_text())["runs"]
         self.assertEqual([(finding["first"]["rank"], finding["second"]["rank"]) for finding in run["findings"]], ranks)
 

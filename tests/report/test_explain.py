@@ -5,6 +5,7 @@ import random
 import re
 import unittest
 
+from harness import FIXTURES
 from traces import ReportCase, Trace, hostile_trace
 
 
@@ -126,6 +127,12 @@ class Explain(ReportCase):
         self.assertIn("2 accesses to 'a'", self.explain(run, "--tensor", "a"))
         self.assertIn("1 access to byte 8 of 'a'", self.explain(run, "--tensor", "a", "--offset", 8))
 
+    def test_history_of_a_buffer_shows_its_aliases_and_its_free(self):
+        answer = self.explain(FIXTURES / "format-1", "--tensor", "activations", "--offset", 64)
+        self.assertRegex(answer, r"\(task 196608.*\n +UNORDERED: nothing makes it wait for task 131072\n")
+        answer = self.explain(FIXTURES / "rules" / "use_after_free" / "fail", "--tensor", "buffer")
+        self.assertIn("UNORDERED: use_after_free, with task 131072", answer)
+
     def test_a_path_through_a_signal(self):
         producers = "task setup on s; record e s; wait t e; task p on s; add p n 1; task q on t; add q n 1"
         for value, first, opening in (2, "1:0", "ORDERED"), (1, "1:0", "UNORDERED"), (1, "0:0", "ORDERED"):
@@ -133,7 +140,9 @@ class Explain(ReportCase):
             self.assertEqual(answer.split(":")[0], opening)
             self.assertEqual(f"through signal 'n', waited for until it reaches {value}" in answer, opening == "ORDERED")
         job = "rank 0 of 2; task put on s; set put job.f\nrank 1 of 2; task get on s; take get job.f"
-        self.assertRegex(self.explain(self.play(job), 0, 0, "--rank", "1,0"), "(?s)^ORDERED.*on rank 0.*-> flag.*on rank 1")
+        self.assertRegex(
+            self.explain(self.play(job), 0, 0, "--rank", "1,0"), "(?s)^ORDERED.*on rank 0.*-> flag.*on rank 1"
+        )
 
     def test_ranks(self):
         run = self.play(

@@ -87,7 +87,12 @@ class Suppressions(ReportCase):
     def test_what_keeps_tasks_from_being_checked_cannot_pass(self):
         behind_cycle = Trace().edge(0, 1).edge(1, 0).edge(1, 2).edge(1, 3).range(2, "W", 0, 8).range(3, "W", 0, 8)
         self.assertEqual(self.verdict(behind_cycle, *self.typed("cycle,,")), FAIL)
-        runs = [self.save(behind_cycle), RULES / "deadlock" / "fail", RULES / "duplicate_launch" / "fail", RULES / "incomplete_trace" / "fail"]
+        runs = [
+            self.save(behind_cycle),
+            RULES / "deadlock" / "fail",
+            RULES / "duplicate_launch" / "fail",
+            RULES / "incomplete_trace" / "fail",
+        ]
         for run in runs:
             result = self.check(run, *self.pasted(self.check(run).findings))
             self.assertEqual(result.returncode, INCONCLUSIVE, run)
