@@ -2,7 +2,7 @@
 
 import sys
 
-from harness import SOURCE
+from harness import SOURCE, depverify
 from tables import INFO, TraceCase, load, path_of, rules_of, save
 
 sys.path.append(str(SOURCE / "tests" / "record"))
@@ -24,6 +24,9 @@ class RecordedCase(TraceCase):
         run = self.fresh() / "run"
         play([("open", run), *calls], check=("kill",) not in calls)
         return run
+
+    def checked(self, *paths):
+        return depverify("check", *paths, "--report", self.scratch / "report.csv")
 
     def assert_found(self, run, verdict, *rules):
         """Each rule is a name, with a ? after it if its findings are warnings."""

@@ -3,7 +3,7 @@
 import shutil
 import unittest
 
-from harness import FAIL, INCONCLUSIVE, PASS, UNUSABLE, depverify
+from harness import FAIL, INCONCLUSIVE, PASS, UNUSABLE
 from recorded import RecordedCase, set_info
 from tables import CELLS, cell_row, load, path_of, save
 
@@ -16,9 +16,6 @@ def job(*ranks, size=None):
 
 
 class Runs(RecordedCase):
-    def checked(self, *paths):
-        return depverify("check", *paths, "--report", self.scratch / "report.csv")
-
     def test_a_run_is_found_however_it_is_nested(self):
         for place in "case1", "a/b/c", "dep_verify_dump/inner", ".hidden":
             with self.subTest(place):
@@ -139,6 +136,14 @@ class Jobs(RecordedCase):
         self.assert_refused(self.check(sizes), "has 2 ranks by", "but 3 by")
         ranges = self.record(job(f"share x 0 8; {CLEAN}", f"share x 0 16; {CLEAN}"))
         self.assert_refused(self.check(ranges), "has 8 bytes in rank 0", "but 16 in rank 1")
+
+    def test_a_damaged_or_second_membership_is_refused(self):
+        for rows, cause in ([["scenario", "n/a", 2]], "rank: 'n/a'"), ([["a", 1, 2], ["b", 1, 2]], "can be only one"):
+            run = self.record(job(CLEAN, CLEAN))
+            save(path_of(run / "rank1", "job_rank.csv"), [["job", "rank", "size"], *rows])
+            result = self.checked(run)
+            self.assertEqual(result.returncode, UNUSABLE)
+            self.assertIn(cause, result.stderr + result.stdout)
 
     def test_lanes_cannot_be_declared_for_a_job(self):
         self.assert_refused(self.check(self.record(job(CLEAN, CLEAN)), "--parallel-batches", "0-1:2"), "each rank")

@@ -106,9 +106,8 @@ static void take_job_row(struct csv_row *row)
         csv_reject(row, JOB_RANK, "ranks count from 0, so a job of %u has no rank %u", stated.size, stated.rank);
     else if (known->job &&
              (strcmp(known->job, stated.job) != 0 || known->rank != stated.rank || known->size != stated.size))
-        fail("%s:%u: this process is already rank %u of %u in job %s; record each part that it plays in a trace of its "
-             "own",
-             dv_job_file.name, row->line, known->rank, known->size, known->job);
+        csv_reject(row, JOB_NAME, "an earlier row makes this process rank %u of %u in job %s, and it can be only one",
+                   known->rank, known->size, known->job);
     else
         *known = (struct membership){mem_printf("%s", stated.job), stated.rank, stated.size};
 }
@@ -119,7 +118,9 @@ struct membership read_membership(const char *dump_dir)
                                             [JOB_RANK] = {COLUMN_INTEGER, .max = MAX_RANKS - 1},
                                             [JOB_SIZE] = {COLUMN_INTEGER, .min = 1, .max = MAX_RANKS}};
     struct membership membership = {0};
-    struct csv_job job = {NULL, &dv_job_file, columns, TORN_LAST_LINES, take_job_row, &membership};
+    if (!folder_has(dump_dir, &dv_job_file))
+        return membership;
+    struct csv_job job = {NULL, &dv_job_file, columns, torn_policy_of(dump_dir), take_job_row, &membership};
     struct csv_outcome file = read_in(dump_dir, job);
     membership.file = file;
     return membership;
