@@ -161,7 +161,7 @@ struct slot {
     bool has_grid : 1;   /* one for the whole slot */
     bool is_bounded : 1; /* by `cell_count` */
     bool starts_unwritten : 1;
-    bool is_inherited : 1; /* another process may have written to it, so an unwritten read is only a warning */
+    bool is_inherited : 1; /* it may hold data from before the trace, so an unwritten read is only a warning */
     bool has_two_grids : 1, has_two_roles : 1;
     int64_t cell_count;
     int64_t *cell_shape, *tensor_shape;

@@ -1,4 +1,4 @@
-add_python_test(test_format_1)
+add_python_test(test_old_formats)
 add_python_test(test_saved_forms)
 add_python_test(test_blocks threads)
 add_python_test(test_unusable)

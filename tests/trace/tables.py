@@ -5,7 +5,7 @@ import io
 
 from harness import FIXTURES, UNUSABLE, Case
 
-FORMAT_1 = FIXTURES / "format-1"
+FORMAT_1, FORMAT_2 = FIXTURES / "format-1", FIXTURES / "format-2"
 PYPTO = FIXTURES / "pypto"
 
 INFO, CELLS, MEMORY, EDGES = "trace_info.csv", "dyn_slot_access.csv", "mem_rawtensor_access.csv", "dyn_stitch_edges.csv"
@@ -27,7 +27,7 @@ def path_of(run, name):
 
 
 def files_of(run):
-    return sorted([*run.glob(TOPO), *run.glob("dep_verify_dump/*.csv")])
+    return sorted([*run.glob(TOPO), *run.rglob("dep_verify_dump/*.csv")])
 
 
 def load(path):

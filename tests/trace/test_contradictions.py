@@ -46,10 +46,23 @@ class Contradictions(RecordedCase):
     def test_one_grid_many_times(self):
         self.assert_found(self.play(*(region(task, WRITE, 2, (2 * task, 0), (2, 2)) for task in range(4))), PASS)
 
-    def test_two_roles(self):
-        for roles, rules in (("INTERNAL", "INPUT"), ["incomplete_trace?"]), (("INPUT", "OUTPUT"), []):
-            run = self.typed({CELLS: [cell_row(0, "R", 0)], SLOTS: [f"0,{role},t" for role in roles]})
+    def test_two_roles_matter_only_to_a_read_before_any_write(self):
+        for roles, access, rules in (
+            (("INTERNAL", "INPUT"), "R", ["unwritten_read?"]),
+            (("INTERNAL", "INPUT"), "W", []),
+            (("INPUT", "OUTPUT"), "R", []),
+            (("INHERITED",), "R", ["unwritten_read?"]),
+            (("INHERITED", "INOUT"), "R", []),
+        ):
+            run = self.typed({CELLS: [cell_row(0, access, 0)], SLOTS: [f"0,{role},t" for role in roles]})
             self.assert_found(run, INCONCLUSIVE if rules else PASS, *rules)
+
+    def test_a_bad_row_of_instances_or_operators_hides_no_race(self):
+        for name, header in (INSTANCES, "seqNo,funcIdx,funcKey"), ("op_info.csv", "seqNo,taskId,opName"):
+            for cell, verdict, rules in (1, INCONCLUSIVE, []), (0, FAIL, ["read_before_write"]):
+                run = self.typed({CELLS: [cell_row(0, "W", 0), cell_row(1, "R", cell)]})
+                path_of(run, name).write_text(f"{header}\n0,x,1\n")
+                self.assertIn(f"{name}:2: column", self.assert_found(run, verdict, "incomplete_trace?", *rules).stdout)
 
     def test_a_region_on_an_empty_grid(self):
         race = ("range", 0, 0, WRITE, 0, 8), ("range", 0, 1, READ, 0, 8)

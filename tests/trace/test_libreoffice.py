@@ -6,7 +6,7 @@ import unittest
 import zipfile
 
 from harness import PASS, read_rows
-from tables import FORMAT_1, MEMORY, PYPTO, TraceCase, files_of, range_row
+from tables import FORMAT_1, FORMAT_2, MEMORY, PYPTO, TraceCase, files_of, range_row
 
 # Separator, quote and UTF-8.
 COMMAS, SEMICOLONS = "44,34,76", "59,34,76"
@@ -36,7 +36,7 @@ class LibreOffice(TraceCase):
             return b"</f>" in archive.read("xl/worksheets/sheet1.xml")
 
     def test_traces_keep_their_findings(self):
-        sources = [FORMAT_1, PYPTO / "fault_rt_two_stage_partial", PYPTO / "splitk_atomic"]
+        sources = [FORMAT_1, FORMAT_2, PYPTO / "fault_rt_two_stage_partial", PYPTO / "splitk_atomic"]
         for dialect in COMMAS, SEMICOLONS:
             runs = [self.copy(source) for source in sources]
             long_addresses = self.typed({MEMORY: [range_row(0, "W", 2**63, 64)]})

@@ -2,9 +2,9 @@
 
 import unittest
 
-from harness import FAIL, FIXTURES, INCONCLUSIVE, PASS, depverify
+from harness import FAIL, INCONCLUSIVE, PASS, depverify
 from recorded import RecordedCase, set_info
-from tables import EDGES, FORMAT_1, INFO, load, path_of, save
+from tables import EDGES, FORMAT_1, FORMAT_2, INFO, load, path_of, save
 
 JOB = """rank 0 of 2; share buf 0 64
 task put on s; W put addr 0 64; add put job.ready 1; task again on s; {} W again addr 0 64
@@ -57,7 +57,7 @@ class Losses(RecordedCase):
                 self.assert_verdicts(self.record(program), FAIL, {FAIL, INCONCLUSIVE})
 
     def test_no_fixture_passes(self):
-        for fixture in FORMAT_1, FIXTURES / "format-2":
+        for fixture in FORMAT_1, FORMAT_2:
             self.assert_verdicts(self.copy(fixture), FAIL, {FAIL, INCONCLUSIVE})
 
     def test_nothing_sound_fails(self):

@@ -7,6 +7,7 @@ import unittest
 from harness import FAIL, PASS
 from tables import (
     FORMAT_1,
+    FORMAT_2,
     MEMORY,
     PYPTO,
     STATIC,
@@ -23,6 +24,7 @@ from tables import (
 )
 
 WORDS = {"R", "W", "A", "INPUT", "OUTPUT", "INTERNAL", "INCAST", "OUTCAST", "LOCAL", "partial", "input", "output"}
+WORDS |= {"allocate", "free", "use", "add", "wait", "set", "take", "rendezvous", "hold", "accesses", "host"}
 
 
 def with_flags_as_words(rows):
@@ -104,6 +106,10 @@ class SavedForms(TraceCase):
     def test_each_file_of_ours(self):
         run = self.copy(FORMAT_1)
         self.assert_every_form_is_read(files_of(run), lambda: self.check(run))
+
+    def test_each_file_of_a_job(self):
+        job = self.copy(FORMAT_2)
+        self.assert_every_form_is_read(files_of(job / "rank0"), lambda: self.check(job))
 
     def test_each_file_of_pyptos(self):
         run = self.copy(PYPTO / "fault_rt_two_stage_partial")

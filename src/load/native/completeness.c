@@ -75,7 +75,8 @@ static void judge_file(struct native *native, size_t place)
     const struct csv_outcome *outcome = &native->files[place];
     if ((int64_t)outcome->rows < native->info.counts[place])
         report_short_file(trace, file, outcome->rows, native->info.counts[place]);
-    else if ((outcome->empty || outcome->torn || (file->format == &dv_edge_file && last_edge_may_be_cut(native))) &&
+    else if ((outcome->empty || (outcome->torn && !outcome->problem) ||
+              (file->format == &dv_edge_file && last_edge_may_be_cut(native))) &&
              is_whole(&native->info) && native->info.counts[place] != 0)
         add_incomplete(trace, mem_printf("%s is empty or was cut short", file->format->name),
                        "check the original file, or delete this one if it has no rows");

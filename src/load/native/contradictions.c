@@ -29,6 +29,17 @@ static void take_instance_row(struct csv_row *row)
     add_instance(part, row->values[INSTANCE_FUNC].bits, row->values[INSTANCE_KEY].number);
 }
 
+/* For files that are mostly names: a bad row might hide a contradiction, but is no reason to hide a hazard. */
+static void read_what_it_can(struct native *native, struct csv_job job)
+{
+    job.skips_bad_rows = true;
+    struct csv_outcome *file = outcome_of(native, job.format);
+    *file = read_job(&native->loader, &job);
+    if (file->problem)
+        add_incomplete(native->loader.trace, mem_printf("a row was skipped: %s", file->problem),
+                       "check the original file");
+}
+
 /* Until find_contradictions() frees them, trace.launches and trace.operators hold bare ids. */
 void read_task_ids(struct native *native)
 {
@@ -38,8 +49,8 @@ void read_task_ids(struct native *native)
         [INSTANCE_SEQ] = SEQ_COLUMN, [INSTANCE_FUNC] = FUNC_COLUMN, [INSTANCE_KEY] = KEY_COLUMN(false)};
     struct loader *loader = &native->loader;
     *outcome_of(native, &dv_launch_file) = read_large_file(loader, &dv_launch_file, launches, take_launch_row);
-    *outcome_of(native, &dv_op_file) = read_large_file(loader, &dv_op_file, operators, take_operator_row);
-    *outcome_of(native, &dv_instance_file) = read_large_file(loader, &dv_instance_file, instances, take_instance_row);
+    read_what_it_can(native, large_file_job(loader, &dv_op_file, operators, take_operator_row));
+    read_what_it_can(native, large_file_job(loader, &dv_instance_file, instances, take_instance_row));
 }
 
 static void report_duplicate(struct trace *trace, const struct flaw_kind *kind, uint32_t batch, uint64_t task)
@@ -101,10 +112,22 @@ static void find_tasks_of_two_functions(struct trace *trace, uint32_t batch)
     key_index_free(&tasks);
 }
 
-static void report_slot(struct trace *trace, const struct slot *slot, const char *what, const char *advice)
+static void report_two_grids(struct trace *trace, struct slot *slot)
 {
-    add_incomplete(trace, mem_printf("slot %d is given two %s", slot->id, what), advice);
+    add_incomplete(trace, mem_printf("slot %d is given two different grids", slot->id),
+                   "cells of one grid cannot be compared with those of another, which may hide a hazard or fake one; "
+                   "use one grid for the slot, or record its addresses instead");
     arrlast(trace->flaws).slot = slot->id;
+    slot->starts_unwritten = false;
+}
+
+/* Two tensors may take turns in a slot, so its roles are in doubt only if something is read before it is written. */
+static void doubt_role(struct trace *trace, struct slot *slot)
+{
+    slot->starts_unwritten = slot->is_inherited = true;
+    add_reason(trace, &trace->doubts.inherited_slot,
+               add_source_doubt(trace, "the slot also has a role in which it holds data",
+                                "give each tensor a slot of its own"));
 }
 
 static void judge_slots(struct trace *trace)
@@ -112,14 +135,10 @@ static void judge_slots(struct trace *trace)
     bool grids_differ = false;
     for (struct slot *slot = trace->slots; slot; slot = slot->next) {
         grids_differ |= slot->has_two_grids;
-        slot->starts_unwritten &= !slot->has_two_grids;
         if (slot->has_two_grids)
-            report_slot(trace, slot, "different grids",
-                        "cells of one grid cannot be compared with those of another, which may hide a hazard or fake "
-                        "one; use one grid for the slot, or record its addresses instead");
-        if (slot->has_two_roles)
-            report_slot(trace, slot, "roles, of which only one starts out without data",
-                        "reads of it were not checked for unwritten data; give each tensor a slot of its own");
+            report_two_grids(trace, slot);
+        else if (slot->has_two_roles && !slot->is_inherited)
+            doubt_role(trace, slot);
     }
     if (!grids_differ)
         return;

@@ -1,9 +1,9 @@
-"""A trace of the first format must open in every later version."""
+"""A trace of each released format must open in every later version."""
 
 import unittest
 
 from harness import FAIL, read_rows
-from tables import FORMAT_1, TraceCase
+from tables import FORMAT_1, FORMAT_2, TraceCase
 
 FACTS = "rule slot tensor func cell level seqNo firstTaskId secondTaskId firstRow secondRow".split()
 
@@ -31,6 +31,16 @@ class Format1(TraceCase):
         ]
         for name in [*names, "'=1+1, \"注意\"\nsecond line'"]:
             self.assertIn(name, messages)
+
+
+class Format2(TraceCase):
+    def test_it_gives_the_findings_that_it_always_gave(self):
+        result = self.check(FORMAT_2)
+        self.assertEqual(result.returncode, FAIL)
+        self.assertEqual(facts_of(result.findings), facts_of(read_rows(FORMAT_2 / "expected_report.csv")))
+        self.assertIn("in 2 batches, 11 tasks, 15 edges, 9 accesses", result.stdout)
+        for name in "'exchange'", "stream 'copies'", "on rank 1", "a library's kernels were not seen":
+            self.assertIn(name, result.stdout)
 
 
 if __name__ == "__main__":
