@@ -16,7 +16,12 @@ def record(bench: Bench, ranks: int, tasks: int, variant: str) -> Path:
 
 def jobs(bench: Bench) -> None:
     table("Checking a job with a collective every 20 tasks", "job", *CHECK_COLUMNS)
-    for ranks, tasks, variant in (64, 20_000, "clean"), (64, 20_000, "fault"), (100, 2000, "clean"), (1000, 2000, "clean"):
+    for ranks, tasks, variant in (
+        (64, 20_000, "clean"),
+        (64, 20_000, "fault"),
+        (100, 2000, "clean"),
+        (1000, 2000, "clean"),
+    ):
         name = f"{ranks:,} ranks of {tasks:,} tasks, {variant}"
         bench.print_check(name, record(bench, ranks, tasks, variant), [int(variant == "fault")])
 

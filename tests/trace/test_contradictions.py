@@ -83,7 +83,9 @@ class Rows(RecordedCase):
 
     def test_a_column_of_elements_of_12_bits(self):
         write = view_row(0, "W", 0, 18, "0;1", "4;1", "4;3")
-        touched = [byte for byte in range(18) if self.check(self.typed({MEMORY: [write, range_row(1, "R", byte, 1)]})).findings]
+        touched = [
+            byte for byte in range(18) if self.check(self.typed({MEMORY: [write, range_row(1, "R", byte, 1)]})).findings
+        ]
         self.assertEqual(touched, [1, 2, 6, 7, 10, 11, 15, 16])
 
     def test_some_cells_of_several_runs(self):
@@ -128,7 +130,9 @@ class Rows(RecordedCase):
 
     def test_the_later_name_holds_however_the_rows_are_sorted(self):
         race = ("range", 0, 1, WRITE, 0, 8), ("range", 0, 2, READ, 0, 8)
-        run = self.play(("name_function", 1, "alpha"), ("name_function", 1, "omega"), ("name_function", 1, "mid"), *race)
+        run = self.play(
+            ("name_function", 1, "alpha"), ("name_function", 1, "omega"), ("name_function", 1, "mid"), *race
+        )
         header, *rows = load(path_of(run, "func_names.csv"))
         for order in rows, rows[::-1]:
             save(path_of(run, "func_names.csv"), [header, *order])
@@ -154,7 +158,9 @@ class Allocations(RecordedCase):
         self.assert_found(self.record(f"task w on t; R w addr 0 8; {later}"), PASS)
 
     def test_and_cannot_race_unseen_with_those_of_the_second(self):
-        run = self.record("task w on s; W w addr 0 8; task n on t; alloc n a 0 64; task f on t; free f a; task m on t; alloc m b 0 64; W m addr 0 64")
+        run = self.record(
+            "task w on s; W w addr 0 8; task n on t; alloc n a 0 64; task f on t; free f a; task m on t; alloc m b 0 64; W m addr 0 64"
+        )
         self.assertEqual(self.check(run).returncode, FAIL)
 
 

@@ -47,7 +47,7 @@ class LibreOffice(TraceCase):
             self.assert_refused(self.check(long_addresses), "column base", "a spreadsheet rounded it")
 
     def test_a_report_keeps_its_rows_and_runs_no_name(self):
-        findings = self.check(FORMAT_1).findings
+        findings = self.check(FORMAT_1, "--exhaustive").findings
         report = (self.scratch / "report.csv").rename(self.scratch / "saved.csv")
         unguarded = self.scratch / "unguarded.csv"
         unguarded.write_text("name\n=1+1\n")
