@@ -125,6 +125,9 @@ class Files(Case):
             self.assert_refused(run, path, text[:end], text.count("\n", 0, end) + 1)
         place = text.index('"opcode"', len(text) // 2)
         self.assert_refused(run, path, text[:place] + "?" + text[place:], text.count("\n", 0, place) + 1)
+        one_line = json.dumps(json.loads(text))
+        for key in "rawname", "hash", "graphtype", "operations", "incasts", "outcasts":
+            self.assert_refused(run, path, one_line.replace(f'"{key}"', '"other"', 1), 1)
         for other in "{}", "[]", "7", '{"functions": [{}]}', '{"functions": 3}':
             self.assert_refused(run, path, other, 1)
 

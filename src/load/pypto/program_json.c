@@ -34,6 +34,8 @@ struct reader {
     size_t bytes_done, depth, function_count;
     enum key keys[IN_DETAIL + 1]; /* by depth, the last one met there */
     struct json_function function;
+    uint32_t function_keys; /* a bit for each that it has had */
+    const char *missing_key;
     uint64_t entry_hash;
     char *scratch;
     struct pool texts;
@@ -167,16 +169,18 @@ static int take_boolean(void *context, int is_true)
     return take_number(context, is_true ? "1" : "0", 1);
 }
 
+static const struct value key_names[] = {KEYS(KEY_NAME)};
+
 static int take_key(void *context, const unsigned char *text, size_t length)
 {
-    static const struct value names[] = {KEYS(KEY_NAME)};
     struct reader *reader = context;
     if (reader->depth > IN_DETAIL || (reader->depth == IN_DETAIL && reader->keys[IN_ITEM] != KEY_op_attr))
         return true;
     enum key key = 0;
-    while (key < KEY_OTHER && (names[key].length != length || memcmp(names[key].text, text, length) != 0))
+    while (key < KEY_OTHER && (key_names[key].length != length || memcmp(key_names[key].text, text, length) != 0))
         key++;
     reader->keys[reader->depth] = key;
+    reader->function_keys |= reader->depth == IN_FUNCTION ? 1U << key : 0;
     return true;
 }
 
@@ -224,8 +228,13 @@ static int close_bracket(void *context)
     struct reader *reader = context;
     if (reader->depth-- != IN_FUNCTION || reader->keys[IN_PROGRAM] != KEY_functions)
         return true;
-    if (!reader->function.name)
+    static const enum key needed[] = {KEY_graphtype, KEY_hash, KEY_operations, KEY_incasts, KEY_outcasts};
+    reader->missing_key = reader->function.name ? NULL : key_names[KEY_rawname].text;
+    for (size_t i = 0; i < COUNT_OF(needed); i++)
+        reader->missing_key = reader->function_keys >> needed[i] & 1 ? reader->missing_key : key_names[needed[i]].text;
+    if (reader->missing_key)
         return false;
+    reader->function_keys = 0;
     reader->take(reader->context, &reader->function);
     reader->function_count++;
     clear_function(&reader->function);
@@ -251,13 +260,13 @@ static _Noreturn void refuse_at(const struct reader *reader, size_t offset, cons
     struct place place = {offset, 1, 1};
     read_text_blocks(reader->path, advance_place, &place);
     fail("%s:%zu: column %zu: %.*s; the file is damaged, so copy it again or run the kernel again", reader->path,
-         place.line, place.column, (int)strcspn(cause, "\n"), cause);
+         place.line, place.column, (int)strcspn(cause, ".\n"), cause);
 }
 
 static void require_success(const struct reader *reader, yajl_status status, size_t offset)
 {
     if (status == yajl_status_client_canceled)
-        refuse_at(reader, offset, "this function has no rawname");
+        refuse_at(reader, offset, mem_printf("the function that ends here has no \"%s\"", reader->missing_key));
     if (status != yajl_status_ok)
         refuse_at(reader, offset, (const char *)yajl_get_error(reader->parser, false, NULL, 0));
 }
