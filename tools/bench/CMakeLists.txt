@@ -21,3 +21,6 @@ target_link_libraries(job_shapes PRIVATE depverify::depverify)
 
 add_executable(csv_floor csv_floor.c)
 target_link_libraries(csv_floor PRIVATE ${CSV_LIBRARY})
+
+add_executable(device_shapes device_shapes.c)
+target_link_libraries(device_shapes PRIVATE depverify::depverify)
