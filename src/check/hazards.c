@@ -33,9 +33,9 @@ static void search_stretch(void *context, unsigned number, struct stretch stretc
         reach_start(&worker->certain, &worker->certain_graph, jobs);
     }
     worker->task_count += worker->graph.task_count;
+    place_accesses(&worker->search, &worker->graph);
     if (!search->keeps_edges && stretch.batch_count == arrlenu(trace->batches))
         table_free(&trace->edges);
-    place_accesses(&worker->search, &worker->graph);
     reach_start(&worker->possible, &worker->graph, jobs);
     if (search->visit_stretch)
         search->visit_stretch(search->context, number, &worker->possible, search->timeline, false);

@@ -38,7 +38,7 @@ static struct keys keys_of(const struct rivals *rivals, uint32_t access)
     return (struct keys){holdings->by_position + starts[0], holdings->by_position + starts[1]};
 }
 
-static uint32_t batch_of(const struct rivals *rivals, uint32_t access)
+uint32_t batch_of(const struct rivals *rivals, uint32_t access)
 {
     uint32_t batch = rivals->stretch.first_batch;
     size_t row = table_start(rivals->table, batch) + access;

@@ -54,6 +54,7 @@ struct classes {
 
 void index_holdings(struct holdings *holdings, const struct graph *graph);
 
+uint32_t batch_of(const struct rivals *rivals, uint32_t access);
 struct class class_of(const struct rivals *rivals, uint32_t access);
 /* Gives each leaf its class. False if there can be no conflict among them. */
 bool classify(struct classes *classes, const struct rivals *rivals, struct leaf *leaves, uint32_t count);

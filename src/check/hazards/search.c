@@ -43,14 +43,29 @@ static const struct pass passes[] = {
     {all_in_doubt, .takes_doubts = true, .has_stand_ins = true, .keeps_warnings = true},
 };
 
+/* False if the pass for doubts would find nothing in the cluster that the first one did not. */
+static bool has_doubts(const struct hunt *hunt, const struct leaf *leaves, uint32_t count)
+{
+    uint32_t lowest = UINT32_MAX, highest = 0;
+    for (const struct leaf *leaf = leaves; leaf < leaves + count; leaf++) {
+        if (certainty_of(&hunt->rivals.list.accesses[leaf->access]) != CERTAIN)
+            return true;
+        lowest = LESSER(lowest, leaf->access);
+        highest = GREATER(highest, leaf->access);
+    }
+    return hunt->possible != hunt->certain && (hunt->search->has_doubts_within_batches ||
+                                               batch_of(&hunt->rivals, lowest) != batch_of(&hunt->rivals, highest));
+}
+
 static void walk_piece(void *context, size_t piece, unsigned worker)
 {
-    struct search *search = context;
-    struct walk *walk = &search->walks[worker];
+    const struct hunt *hunt = context;
+    struct walk *walk = &hunt->search->walks[worker];
     uint32_t count;
-    start_clusters(&walk->clusters, &search->pieces, (uint32_t)piece);
+    start_clusters(&walk->clusters, &hunt->search->pieces, (uint32_t)piece);
     for (struct leaf *leaves; (leaves = next_cluster(&walk->clusters, &count));)
-        walk_cluster(walk, leaves, count);
+        if (!hunt->rivals.takes_doubts || has_doubts(hunt, leaves, count))
+            walk_cluster(walk, leaves, count);
 }
 
 static void find_conflicts(struct hunt *hunt)
@@ -66,7 +81,7 @@ static void find_conflicts(struct hunt *hunt)
         walk->sampled_from = NO_POSITION;
         reach_share(&walk->reach, hunt->reach, search->pieces.count == 1 ? hunt->reach->jobs : 1);
     }
-    parallel_for(jobs, search->pieces.count, walk_piece, search);
+    parallel_for(jobs, search->pieces.count, walk_piece, hunt);
     pieces_release(&search->pieces);
 
     arrclear(search->conflicts);
@@ -232,6 +247,10 @@ void place_accesses(struct search *search, const struct graph *graph)
     search->cell_certainties = place_table(graph, &graph->trace->cells, search->timeline.cells);
     search->memory_certainties = place_table(graph, &graph->trace->memory, search->timeline.memory);
     index_holdings(&search->holdings, graph);
+    search->has_doubts_within_batches = graph->trace->signal_uses.row_count > 0;
+    for (uint32_t i = 0; graph->has_uncertain_edges && i < graph->stretch.batch_count; i++)
+        FOR_EACH_ROW (const struct edge, edge, &graph->trace->edges, graph->stretch.first_batch + i)
+            search->has_doubts_within_batches |= edge->uncertain;
 }
 
 void search_release(struct search *search)

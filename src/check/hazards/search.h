@@ -27,13 +27,14 @@ struct search {
     const struct trace *trace;
     struct stretch stretch;
     unsigned cell_certainties, memory_certainties;
+    bool has_doubts_within_batches; /* about order; otherwise only barriers are uncertain */
     struct holdings holdings;
     struct pieces pieces;
     struct walk *walks;
     struct conflict *conflicts;
 };
 
-/* Fills in the stretch's part of the timeline. The graph's task ids are not needed afterwards. */
+/* Fills in the stretch's part of the timeline. The graph's task ids and the trace's edges are not needed afterwards. */
 void place_accesses(struct search *search, const struct graph *graph);
 /* Adds to `findings` enough hazards that none would be left once each had its edge. `possible` has the uncertain edges
  * and `certain` lacks them; they may be the same. */

@@ -60,9 +60,15 @@ static inline void add_near_ancestors(struct past *past, const struct graph *gra
     }
 }
 
+/* The cheapest part of past_holds. */
+static inline bool spine_holds(const struct past *past, struct frontier frontier)
+{
+    return frontier.joins <= past->leaves;
+}
+
 static inline bool past_holds(const struct past *past, struct frontier frontier)
 {
-    bool holds = frontier.joins <= past->leaves;
+    bool holds = spine_holds(past, frontier);
     for (uint32_t i = 0; !holds && frontier.chain != MIXED_CHAINS && i < past->anchor_count; i++)
         holds = past->anchors[i].chain == frontier.chain && past->anchors[i].position >= frontier.latest;
     return holds;

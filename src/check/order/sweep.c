@@ -4,7 +4,9 @@ static inline void add_targets(struct sweep *sweep, uint32_t place, const target
 {
     uint64_t *word = &sweep->reached[place / WORD_BITS], kept = 0 - (*word >> place % WORD_BITS & 1);
     *word |= UINT64_C(1) << place % WORD_BITS;
-    sweep->sets[place] = (sweep->sets[place] & kept) | *added;
+    uint32_t number = sweep->set_numbers[place] = kept ? sweep->set_numbers[place] : sweep->set_count;
+    sweep->set_count += !kept;
+    sweep->sets[number] = (sweep->sets[number] & kept) | *added;
 }
 
 int64_t sweep_back(struct sweep *sweep, const struct graph *graph, const struct target *targets, size_t target_count,
@@ -21,6 +23,8 @@ int64_t sweep_back(struct sweep *sweep, const struct graph *graph, const struct 
     sort_high_halves(by_earliest, count);
     sweep->last = last;
     arrresize(sweep->sets, (size_t)last - first + 1);
+    arrresize(sweep->set_numbers, arrlenu(sweep->sets));
+    sweep->set_count = 0;
     arrfill(sweep->reached, (last - first) / WORD_BITS + 1, 0);
     for (const struct target *target = targets; target < targets + target_count; target++) {
         target_set alone = {0};
@@ -36,7 +40,7 @@ int64_t sweep_back(struct sweep *sweep, const struct graph *graph, const struct 
         /* A position may reach others in the same word, so the word is read anew after each. */
         for (uint64_t done = 0, left; (left = sweep->reached[word] & ~done); done |= left & -left) {
             uint32_t place = (uint32_t)(word * WORD_BITS) + (uint32_t)__builtin_ctzll(left);
-            target_set set = sweep->sets[place] & wanted;
+            target_set set = sweep->sets[sweep->set_numbers[place]] & wanted;
             if (!(set[0] | set[1] | set[2] | set[3]))
                 continue;
             const uint32_t *starts = &graph->predecessor_starts[last - place];
@@ -52,4 +56,5 @@ int64_t sweep_back(struct sweep *sweep, const struct graph *graph, const struct 
 void sweep_release(struct sweep *sweep)
 {
     arrrelease(sweep->sets);
+    arrrelease(sweep->set_numbers);
 }

@@ -18,7 +18,8 @@ struct target {
 /* Starts out zeroed. Its arrays count backwards from `last`, so that every sweep uses the same warm memory. */
 struct sweep {
     uint32_t last;
-    target_set *sets;
+    target_set *sets; /* packed, since most sweeps reach few of the positions that they span */
+    uint32_t *set_numbers, set_count;
     uint64_t *reached;
     char gap[CACHE_LINE];
 };
@@ -33,7 +34,7 @@ static inline const target_set *swept_targets(const struct sweep *sweep, uint32_
 {
     uint32_t place = sweep->last - position;
     bool is_reached = position <= sweep->last && sweep->reached[place / WORD_BITS] >> place % WORD_BITS & 1;
-    return is_reached ? &sweep->sets[place] : NULL;
+    return is_reached ? &sweep->sets[sweep->set_numbers[place]] : NULL;
 }
 
 static inline bool has_target(const target_set *set, unsigned target)

@@ -159,6 +159,7 @@ void start_clusters(struct clusters *clusters, const struct pieces *pieces, uint
     const uint32_t *members = pieces->count > 1 ? pieces->members : NULL;
     uint32_t first = members ? pieces->starts[piece * pieces->chunk_count] : 0, count = 0;
     uint32_t end = members ? pieces->starts[(piece + 1) * pieces->chunk_count] : list->count;
+    unsigned kinds = 0;
     arrresize(clusters->order, end - first);
     for (uint32_t i = first; i < end; i++) {
         uint32_t access = members ? members[i] : i;
@@ -166,9 +167,13 @@ void start_clusters(struct clusters *clusters, const struct pieces *pieces, uint
             __builtin_prefetch(&list->accesses[members[i + LOOK_AHEAD]]);
             __builtin_prefetch(&list->positions[members[i + LOOK_AHEAD]]);
         }
-        if (takes_part(list, access))
+        if (takes_part(list, access)) {
             clusters->order[count++] = (uint64_t)time_of(list, access) << 32 | access;
+            kinds |= 1U << (4 * list->accesses[access].commuting_class + list->accesses[access].kind);
+        }
     }
+    /* Reads alone, or atomics of one class, are not worth sorting. */
+    count = kinds == 1U << ACCESS_READ || kinds == 1U << ACCESS_ATOMIC ? 0 : count;
     sort_high_halves(clusters->order, count);
     arrresize(clusters->leaves, count);
     for (uint32_t i = 0; i < count; i++) {

@@ -122,13 +122,20 @@ static bool is_near(const struct shadow_search *search, uint64_t first, uint64_t
 static unsigned near_children(const struct shadow *shadow, const struct shadow_search *search, uint32_t level,
                               uint32_t index)
 {
-    unsigned near = 0;
-    FOR_EACH_CHILD (child, index, shadow_branch(shadow, level, index)->live) {
-        const struct leaf *leaf = &shadow->leaves[child];
-        const struct group *group = level ? &shadow_branch(shadow, level - 1, child)->group : NULL;
-        bool is = group ? is_near(search, group->outline.first, group->outline.last, group->class)
-                        : is_near(search, leaf->first, leaf->last, leaf->class);
-        near |= (unsigned)is << child % FAN_OUT;
+    unsigned near = 0, live = shadow_branch(shadow, level, index)->live;
+    if (level == 0) {
+        FOR_EACH_CHILD (child, index, live) {
+            const struct leaf *leaf = &shadow->leaves[child];
+            near |= (unsigned)is_near(search, leaf->first, leaf->last, leaf->class) << child % FAN_OUT;
+        }
+        return near;
+    }
+    const struct branch *children = shadow_branch(shadow, level - 1, index * FAN_OUT);
+    for (; live; live &= live - 1) {
+        const struct group *group = &children[__builtin_ctz(live)].group;
+        bool is_open = is_near(search, group->outline.first, group->outline.last, group->class) &
+                       !spine_holds(&search->past, group->frontier);
+        near |= live & -live & -(unsigned)is_open;
     }
     return near;
 }
