@@ -99,13 +99,12 @@ void declare_atomics(struct trace *trace, const struct declarations *declaration
                      int32_t (*slot_of)(const struct trace *trace, const struct access *access))
 {
     if (declarations->no_atomics)
-        FOR_ALL_ROWS(struct access, access, &trace->memory)
-    access->maybe_atomic = false;
+        FOR_ALL_ROWS (struct access, access, &trace->memory)
+            access->maybe_atomic = false;
     FOR_EACH (option, declarations->atomic) {
         struct declared_data data = data_named(trace, *option);
         bool was_used = false;
-        FOR_ALL_ROWS(struct access, access, &trace->memory)
-        {
+        FOR_ALL_ROWS (struct access, access, &trace->memory) {
             if (access->maybe_atomic && ((data.is_address && access_allocation(trace, access).begin == data.address) ||
                                          key_index_rank(&data.slots, (uint64_t)slot_of(trace, access)) != NO_RANK)) {
                 access->kind = ACCESS_ATOMIC;

@@ -91,8 +91,7 @@ static uint32_t *index_events(const struct trace *trace)
 {
     uint32_t *rows = NULL, row = 0;
     arrfill(rows, arrlenu(trace->allocations), 0xFF);
-    FOR_ALL_ROWS(const struct lifetime_event, event, &trace->lifetime_events)
-    {
+    FOR_ALL_ROWS (const struct lifetime_event, event, &trace->lifetime_events) {
         if (event->operation == LIFETIME_ALLOCATE)
             rows[event->allocation] = row;
         if (event->operation == LIFETIME_FREE && event->allocation != NO_ALLOCATION)

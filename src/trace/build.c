@@ -185,8 +185,8 @@ void add_row_flaw(struct part *part, struct flaw flaw)
 
 void shift_views(struct table *accesses, uint32_t offset)
 {
-    FOR_ALL_ROWS(struct access, access, accesses)
-    access->extent += access->has_view ? offset : 0;
+    FOR_ALL_ROWS (struct access, access, accesses)
+        access->extent += access->has_view ? offset : 0;
 }
 
 static void merge_views(struct trace *trace, struct part *part)
@@ -205,8 +205,8 @@ void adopt_edge_kinds(struct trace *trace, const char **kinds, struct table *edg
     uint16_t numbers[MAX_EDGE_KINDS + 1];
     for (size_t i = 0; i < arrlenu(kinds); i++)
         numbers[i] = (uint16_t)edge_kind_number(&trace->edge_kinds, kinds[i]);
-    FOR_ALL_ROWS(struct edge, edge, edges)
-    edge->kind = numbers[edge->kind];
+    FOR_ALL_ROWS (struct edge, edge, edges)
+        edge->kind = numbers[edge->kind];
     FOR_EACH (edge, more)
         edge->kind = numbers[edge->kind];
 }
@@ -221,8 +221,8 @@ void merge_part(struct trace *trace, struct part *part, struct table *flaw_place
     arrappend(trace->shared_edges, part->shared_edges, arrlenu(part->shared_edges));
     arrclear(part->shared_edges);
 
-    FOR_ALL_ROWS(uint32_t, place, &part->flaw_places)
-    *place += (uint32_t)arrlenu(trace->flaws);
+    FOR_ALL_ROWS (uint32_t, place, &part->flaw_places)
+        *place += (uint32_t)arrlenu(trace->flaws);
     table_merge(flaw_places, &part->flaw_places);
     arrappend(trace->flaws, part->flaws, arrlenu(part->flaws));
     arrclear(part->flaws);

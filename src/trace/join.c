@@ -121,8 +121,7 @@ static void join_lifetimes(struct trace *job, struct trace *rank, const struct o
         range->rank = offsets->rank;
         arrput(job->shared_ranges, *range);
     }
-    FOR_ALL_ROWS(struct lifetime_event, event, &rank->lifetime_events)
-    {
+    FOR_ALL_ROWS (struct lifetime_event, event, &rank->lifetime_events) {
         event->allocation = allocation_in_job(offsets, event->allocation);
         if (event->operation == LIFETIME_TAKE_OVER)
             event->successor += offsets->allocation;
@@ -138,10 +137,10 @@ static void join_signals(struct trace *job, struct trace *rank, const struct off
         object->is_shared |= object->kind == SYNC_RENDEZVOUS;
         arrput(job->sync_objects, *object);
     }
-    FOR_ALL_ROWS(struct signal_use, use, &rank->signal_uses)
-    use->object += offsets->object;
-    FOR_ALL_ROWS(struct exclusion, exclusion, &rank->exclusions)
-    exclusion->key += offsets->object;
+    FOR_ALL_ROWS (struct signal_use, use, &rank->signal_uses)
+        use->object += offsets->object;
+    FOR_ALL_ROWS (struct exclusion, exclusion, &rank->exclusions)
+        exclusion->key += offsets->object;
     arrfree(rank->sync_objects);
     move_rows(&job->signal_uses, &rank->signal_uses, rank);
     move_rows(&job->exclusions, &rank->exclusions, rank);
@@ -178,13 +177,9 @@ static uint32_t *add_shared_allocations(struct trace *job, const struct shared_r
     FOR_EACH (range, job->shared_ranges)
         if (range->holder != NO_ALLOCATION) {
             places[range - job->shared_ranges] = (uint32_t)arrlenu(job->allocations);
-            struct allocation bytes = {job->allocations[range->holder].id,
-                                       0,
-                                       range->size,
-                                       job->allocations[range->holder].name,
-                                       range->space,
-                                       NO_SLOT,
-                                       job->is_unclosed};
+            const struct allocation *holder = &job->allocations[range->holder];
+            struct allocation bytes = {holder->id,   0,       range->size,     holder->name,
+                                       range->space, NO_SLOT, job->is_unclosed};
             arrput(job->allocations, bytes);
         }
     FOR_EACH (range, of_ranks)

@@ -37,6 +37,10 @@ static void list_ranges(struct trace *trace, const struct share *shares)
         arrput(trace->shared_ranges,
                ((struct shared_range){share->key, share->end - share->begin, share->begin, .holder = share->holder}));
     merge_shared_ranges(trace, (uint32_t)arrlenu(trace->allocations) + 1);
+    /* If a key stands for one allocation after another, a peer's rows do not say which they mean. */
+    FOR_EACH (share, shares)
+        if (share->holder != NO_ALLOCATION && find_shared_range(trace, share->key)->holder != share->holder)
+            find_shared_range(trace, share->key)->holder = NO_ALLOCATION;
 }
 
 static struct mapping *list_mappings(const struct trace *trace, const struct share *shares)

@@ -20,15 +20,17 @@ static void merge_shared_objects(struct trace *trace)
         uint32_t own = NO_RANK;
         uint32_t *place =
             object->is_shared ? &merged[object->kind][key_index_rank(&keys[object->kind], object->id)] : &own;
-        if (*place == NO_RANK)
-            objects[ *place = kept++] = *object;
+        if (*place == NO_RANK) {
+            *place = kept;
+            objects[kept++] = *object;
+        }
         places[object - objects] = *place;
     }
     arrtruncate(objects, kept);
-    FOR_ALL_ROWS(struct signal_use, use, &trace->signal_uses)
-    use->object = places[use->object];
-    FOR_ALL_ROWS(struct exclusion, exclusion, &trace->exclusions)
-    exclusion->key = places[exclusion->key];
+    FOR_ALL_ROWS (struct signal_use, use, &trace->signal_uses)
+        use->object = places[use->object];
+    FOR_ALL_ROWS (struct exclusion, exclusion, &trace->exclusions)
+        exclusion->key = places[exclusion->key];
     mem_free(places);
     for (size_t kind = 0; kind < SYNC_KIND_COUNT; kind++) {
         key_index_free(&keys[kind]);
@@ -84,10 +86,11 @@ static bool split_into_rounds(struct trace *trace, const struct keyed *turns, si
     bool has_one_size = true;
     for (size_t i = 0; i < count; i++)
         has_one_size &= (use_of(trace, &turns[i])->value &= UINT32_MAX) == parties;
-    if (count <= parties)
-        return true;
     /* A rank that never arrived is one of the parties too. */
-    size_t each = ranks < parties && parties <= arrlenu(trace->ranks) ? 1 : GREATER(parties / ranks, 1);
+    bool lacks_ranks = ranks < parties && parties <= arrlenu(trace->ranks);
+    if (count <= parties && !(lacks_ranks && ranks > 1 && trace->is_unclosed))
+        return true;
+    size_t each = lacks_ranks ? 1 : GREATER(parties / ranks, 1);
     uint32_t first = use_of(trace, turns)->object, second = (uint32_t)arrlenu(trace->sync_objects);
     struct sync_object object = trace->sync_objects[first];
     for (size_t i = 0, turn = 0; i < count; i++, turn++) {
@@ -97,7 +100,7 @@ static bool split_into_rounds(struct trace *trace, const struct keyed *turns, si
             arrput(trace->sync_objects, object);
         use_of(trace, &turns[i])->object = round ? second + round - 1 : first;
     }
-    return has_one_size && (each == 1 ? ranks <= parties : parties % ranks == 0);
+    return (has_one_size || count <= ranks) && (each == 1 ? ranks <= parties : parties % ranks == 0);
 }
 
 static void report_unclear(struct trace *trace, const char *headline, const char *advice)
@@ -117,9 +120,18 @@ void settle_sync_objects(struct trace *trace)
         for (end = first + 1; end < arrlenu(turns) && turns[end].key == turns[first].key;)
             end++;
         uint32_t object = use_of(trace, &turns[first])->object;
-        uint8_t kind = trace->sync_objects[object].kind;
-        if (!(kind == SYNC_FLAG ? number_flag_uses : split_into_rounds)(trace, turns + first, end - first))
-            unclear[kind] = object + 1;
+        uint8_t kind = use_of(trace, &turns[first])->operation == RENDEZVOUS ? SYNC_RENDEZVOUS : SYNC_FLAG;
+        if ((kind == SYNC_FLAG ? number_flag_uses : split_into_rounds)(trace, turns + first, end - first))
+            continue;
+        unclear[kind] = object + 1;
+        for (size_t i = first; i < end; i++)
+            trace->sync_objects[use_of(trace, &turns[i])->object].kind = SYNC_SIGNAL;
+    }
+    /* A guess might invent a deadlock, so the uses of an unclear object become waits for nothing. */
+    FOR_EACH (turn, turns) {
+        struct signal_use *use = use_of(trace, turn);
+        if (trace->sync_objects[use->object].kind == SYNC_SIGNAL)
+            *use = (struct signal_use){use->task, SIGNAL_WAIT, 0, use->object, use->line};
     }
     arrfree(turns);
     if (unclear[SYNC_FLAG])

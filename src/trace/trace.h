@@ -126,8 +126,7 @@ struct lifetime_event {
         uint64_t address; /* of a free */
         uint32_t successor;
     };
-    /* A place in trace.allocations; NO_ALLOCATION for a free of nothing, or a use of one freed before the trace began.
-     */
+    /* A place in trace.allocations, or NO_ALLOCATION: a free of nothing, or a use of one freed before the trace. */
     uint32_t allocation;
     uint32_t line;
 };
@@ -190,13 +189,11 @@ struct batch {
 };
 
 /* The tables whose rows belong to batches. */
+/* clang-format off */
 #define TRACE_TABLES(X) \
-    X(cells)            \
-    X(memory)           \
-    X(edges)            \
-    X(tasks)            \
-    X(lifetime_events)  \
-    X(signal_uses) X(exclusions) X(instances) X(launches) X(labels) X(operators) X(arguments) X(operands)
+    X(cells) X(memory) X(edges) X(tasks) X(lifetime_events) X(signal_uses) X(exclusions) \
+    X(instances) X(launches) X(labels) X(operators) X(arguments) X(operands)
+/* clang-format on */
 
 struct trace {
     const char *run_dir, *dump_dir;
@@ -231,8 +228,7 @@ struct trace {
     const struct vocabulary *vocabulary; /* may be NULL */
     const char **notes;                  /* for the reader of a report; they leave the verdict alone */
 
-    /* A job has the tasks, edges and accesses of all its ranks. Each rank's own trace keeps its slots, names and paths.
-     */
+    /* A job has the tasks, edges and accesses of all its ranks. Each rank's own trace keeps its slots and names. */
     const char *job;      /* NULL if this is no job */
     struct trace **ranks; /* NULL for one that is missing */
     struct shared_range *shared_ranges;

@@ -158,10 +158,8 @@ class Allocations(RecordedCase):
         self.assert_found(self.record(f"task w on t; R w addr 0 8; {later}"), PASS)
 
     def test_and_cannot_race_unseen_with_those_of_the_second(self):
-        run = self.record(
-            "task w on s; W w addr 0 8; task n on t; alloc n a 0 64; task f on t; free f a; task m on t; alloc m b 0 64; W m addr 0 64"
-        )
-        self.assertEqual(self.check(run).returncode, FAIL)
+        reuse = "task n on t; alloc n a 0 64; task f on t; free f a; task m on t; alloc m b 0 64; W m addr 0 64"
+        self.assert_found(self.record(f"task w on s; W w addr 0 8; {reuse}"), FAIL, "use_after_free")
 
 
 if __name__ == "__main__":

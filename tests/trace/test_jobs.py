@@ -101,6 +101,23 @@ class Jobs(RecordedCase):
         self.assert_found(self.record(job(first, second)), PASS)
         self.assertEqual(self.check(self.record(job(first, first))).returncode, FAIL)
 
+    def test_turns_that_no_trace_tells_invent_no_deadlock(self):
+        first, second = (
+            "task a on s; take a job.f; task b on s; set b job.f",
+            "task a on s; set a job.f; task b on s; take b job.f",
+        )
+        said = self.assert_found(self.record(job(first, second)), INCONCLUSIVE, "incomplete_trace?").stdout
+        self.assertIn("several ranks set", said)
+        said = self.assert_found(
+            self.record(job(*["task a; meet a k 2"] * 3)), INCONCLUSIVE, "incomplete_trace?"
+        ).stdout
+        self.assertIn("who meets whom", said)
+
+    def test_a_key_that_is_shared_again_blames_no_peer_for_the_first_free(self):
+        owner = """task n on s; alloc n x 0 64 data; share x 0 64; task f on s; free f x
+                   task m on s; alloc m y 0 64; share x 0 64; W m addr 0 64; add m job.ready 1"""
+        self.assert_found(self.record(job(owner, "share x 0 64; task r; await r job.ready 1; R r addr 0 64")), PASS)
+
     def test_names_are_a_ranks_own(self):
         run = self.record(job("share x 0 8; task put; W put addr 0 8", "share x 0 8; task get; R get addr 0 8"))
         said = self.check(run).stdout

@@ -20,7 +20,7 @@ FAULTY = {
     "use after free": "task a on s; alloc a x 0 8 data; task b on s; free b x; task c on s; R c addr 0 8",
     "stale address": "task a on s; alloc a x 0 8 data; task b on s; free b x; task c on s; uses c x; R c addr 64 72",
     "deadlock": "task a on s; W a addr 0 8; await a n 1; task b on s; add b n 1",
-    "lost signal": "task a on s; W a addr 0 8; set a f; task b on s; set b f; task c on t; take c f; task d on t; take d f",
+    "lost signal": "task a; W a addr 0 8; set a f; task b; set b f; task c; take c f; task d; take d f",
     "race of ranks": JOB.format(""),
     "deadlock of ranks": """rank 0 of 2; task a on s; meet a x 2; task b on s; meet b y 2; W b addr 0 8
                             rank 1 of 2; task a on s; meet a y 2; task b on s; meet b x 2; W b addr 0 8""",

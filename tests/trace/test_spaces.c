@@ -143,11 +143,11 @@ static void compare(void *context)
     static struct whereabouts found[STEPS][BYTES];
     bool takes_over[STEPS][STEPS] = {0};
     memset(found, 0, sizeof found);
-    FOR_ALL_ROWS(const struct access, access, &trace->memory)
-    find_bytes(program, trace, access, access_region(trace, access), found[access->task >> OP_BITS]);
-    FOR_ALL_ROWS(const struct lifetime_event, event, &trace->lifetime_events)
-    if (event->operation == LIFETIME_TAKE_OVER)
-        takes_over[event->successor][event->allocation] = true;
+    FOR_ALL_ROWS (const struct access, access, &trace->memory)
+        find_bytes(program, trace, access, access_region(trace, access), found[access->task >> OP_BITS]);
+    FOR_ALL_ROWS (const struct lifetime_event, event, &trace->lifetime_events)
+        if (event->operation == LIFETIME_TAKE_OVER)
+            takes_over[event->successor][event->allocation] = true;
     if (memcmp(takes_over, program->takes_over, sizeof takes_over) != 0)
         fail("the take-overs differ");
     for (size_t number = 0; number < STEPS; number++)

@@ -19,7 +19,10 @@ static void touch(depv_task task, depv_access access, uint64_t base, uint64_t in
 static void record_task(uint32_t number, uint32_t ranks, bool skips_collective)
 {
     uint32_t step = number % PERIOD, round = number / PERIOD;
-    int32_t function = step == PERIOD - 3 ? FILL : step == PERIOD - 2 ? COLLECTIVE : step == PERIOD - 1 ? GATHER : KERNEL;
+    int32_t function = step == PERIOD - 3   ? FILL
+                       : step == PERIOD - 2 ? COLLECTIVE
+                       : step == PERIOD - 1 ? GATHER
+                                            : KERNEL;
     depv_task task = depv_next_task(function);
     depv_stream_launch(STREAM, task);
     touch(task, DEPV_READ, function == GATHER ? RECEIVED : OWN, function == GATHER ? round % 2 : number % OWN_BUFFERS);

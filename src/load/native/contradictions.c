@@ -145,8 +145,7 @@ static void judge_slots(struct trace *trace)
     add_reason(
         trace, &trace->doubts.uncertain_access,
         add_source_doubt(trace, "the slot has two grids, whose cells need not be the same data", "use one grid"));
-    FOR_ALL_ROWS(struct access, access, &trace->cells)
-    {
+    FOR_ALL_ROWS (struct access, access, &trace->cells) {
         const struct slot *slot = trace_slot(trace, access_slot(access));
         access->uncertain |= slot && slot->has_two_grids;
     }

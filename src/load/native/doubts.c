@@ -54,8 +54,8 @@ static void take_reason_row(struct csv_row *row)
 static bool has_uncertain_access(const struct table *accesses)
 {
     bool found = false;
-    FOR_ALL_ROWS(const struct access, access, accesses)
-    found |= access->uncertain;
+    FOR_ALL_ROWS (const struct access, access, accesses)
+        found |= access->uncertain;
     return found;
 }
 

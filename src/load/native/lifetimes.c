@@ -115,8 +115,7 @@ static void find_allocations_of_events(struct trace *trace)
         if (allocations[i].id == allocations[i - 1].id)
             fail("%s: column allocation: %" PRIu64 " is the id of two allocations",
                  trace_path(trace, &dv_lifetime_file), allocations[i].id);
-    FOR_ALL_ROWS(struct lifetime_event, event, &trace->lifetime_events)
-    {
+    FOR_ALL_ROWS (struct lifetime_event, event, &trace->lifetime_events) {
         size_t place = count_below(allocations, event->address);
         bool is_known = place < count && allocations[place].id == event->address;
         event->allocation = is_known ? (uint32_t)place : NO_ALLOCATION;

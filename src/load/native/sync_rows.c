@@ -87,10 +87,10 @@ static void list_objects(struct native *native)
     struct key_index ids[SYNC_KIND_COUNT] = {0};
     uint32_t firsts[SYNC_KIND_COUNT];
     const uint64_t *id = native->sync_ids;
-    FOR_ALL_ROWS(const struct signal_use, use, &trace->signal_uses)
-    key_index_add(&ids[use->object], *id++);
-    FOR_ALL_ROWS(const struct exclusion, exclusion, &trace->exclusions)
-    key_index_add(&ids[SYNC_LOCK], exclusion->key);
+    FOR_ALL_ROWS (const struct signal_use, use, &trace->signal_uses)
+        key_index_add(&ids[use->object], *id++);
+    FOR_ALL_ROWS (const struct exclusion, exclusion, &trace->exclusions)
+        key_index_add(&ids[SYNC_LOCK], exclusion->key);
     for (enum sync_kind kind = 0; kind < SYNC_KIND_COUNT; kind++) {
         key_index_seal(&ids[kind]);
         firsts[kind] = (uint32_t)arrlenu(trace->sync_objects);
@@ -98,10 +98,10 @@ static void list_objects(struct native *native)
             add_object(native, kind, *key);
     }
     id = native->sync_ids;
-    FOR_ALL_ROWS(struct signal_use, use, &trace->signal_uses)
-    use->object = firsts[use->object] + key_index_rank(&ids[use->object], *id++);
-    FOR_ALL_ROWS(struct exclusion, exclusion, &trace->exclusions)
-    exclusion->key = firsts[SYNC_LOCK] + key_index_rank(&ids[SYNC_LOCK], exclusion->key);
+    FOR_ALL_ROWS (struct signal_use, use, &trace->signal_uses)
+        use->object = firsts[use->object] + key_index_rank(&ids[use->object], *id++);
+    FOR_ALL_ROWS (struct exclusion, exclusion, &trace->exclusions)
+        exclusion->key = firsts[SYNC_LOCK] + key_index_rank(&ids[SYNC_LOCK], exclusion->key);
     for (size_t kind = 0; kind < SYNC_KIND_COUNT; kind++)
         key_index_free(&ids[kind]);
 }

@@ -7,8 +7,7 @@ static void doubt_cell_rows(struct trace *trace)
 {
     trace->cell_spaces = NEW_ARRAY(uint32_t, trace->cells.row_count);
     uint32_t row = 0;
-    FOR_ALL_ROWS(struct access, access, &trace->cells)
-    {
+    FOR_ALL_ROWS (struct access, access, &trace->cells) {
         const struct slot *slot = trace_slot(trace, access_slot(access));
         access->uncertain = true;
         trace->cell_spaces[row] = slot && slot->has_grid ? 0 : row + 1;

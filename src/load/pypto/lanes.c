@@ -132,8 +132,7 @@ void run_batches_in_turn(struct trace *trace)
 
 static bool launches_every_root(const struct control_flow *flow, const struct table *tasks)
 {
-    FOR_ALL_ROWS(const struct pypto_task, task, tasks)
-    {
+    FOR_ALL_ROWS (const struct pypto_task, task, tasks) {
         uint32_t root = root_statement(flow, task->root_index);
         if (root == NO_STATEMENT || flow->statements[root].hash != task->root_hash)
             return false;
@@ -151,8 +150,8 @@ static bool follow_some_control_flow(struct pypto *pypto)
         if (follow_control_flow(pypto))
             return true;
         run_batches_in_turn(pypto->loader.trace);
-        FOR_ALL_ROWS(struct pypto_task, task, &pypto->tasks)
-        task->trip = NO_TRIP;
+        FOR_ALL_ROWS (struct pypto_task, task, &pypto->tasks)
+            task->trip = NO_TRIP;
         if (!(*flow)->has_parallel_loop)
             return true;
     }

@@ -118,8 +118,8 @@ void apply_program(struct pypto *pypto)
         }
     drop_false_strays(trace);
     /* Once each access is known to be its own task's, order between other members of two wraps settles nothing. */
-    FOR_ALL_ROWS(struct exclusion, member, &trace->exclusions)
-    member->shares_work = misfits > 0;
+    FOR_ALL_ROWS (struct exclusion, member, &trace->exclusions)
+        member->shares_work = misfits > 0;
     if (misfits) {
         trace->writes_are_missing = true;
         add_incomplete(trace,

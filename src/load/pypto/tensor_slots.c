@@ -130,8 +130,7 @@ static void take_slots_from_cells(struct pypto *pypto)
 /* PyPTO leaves most names out of slot_mapping.csv. */
 static void name_slots(const struct trace *trace)
 {
-    FOR_ALL_ROWS(const struct access, access, &trace->memory)
-    {
+    FOR_ALL_ROWS (const struct access, access, &trace->memory) {
         const struct call_operand *operand = operand_of_row(trace, access);
         struct slot *slot = tensor_of_row(trace, access)->slot;
         if (operand && operand->symbol && slot)
