@@ -82,10 +82,12 @@ static bool number_flag_uses(struct trace *trace, const struct keyed *turns, siz
  * then its next ones. Returns whether the trace tells who meets whom. */
 static bool split_into_rounds(struct trace *trace, const struct keyed *turns, size_t count)
 {
-    size_t parties = (uint32_t)use_of(trace, turns)->value, ranks = count_ranks(turns, count);
-    bool has_one_size = true;
-    for (size_t i = 0; i < count; i++)
-        has_one_size &= (use_of(trace, &turns[i])->value &= UINT32_MAX) == parties;
+    size_t parties = 0, fewest = SIZE_MAX, ranks = count_ranks(turns, count);
+    for (size_t i = 0; i < count; i++) {
+        size_t stated = use_of(trace, &turns[i])->value &= UINT32_MAX;
+        parties = GREATER(parties, stated);
+        fewest = LESSER(fewest, stated);
+    }
     /* A rank that never arrived is one of the parties too. */
     bool lacks_ranks = ranks < parties && parties <= arrlenu(trace->ranks);
     if (count <= parties && !(lacks_ranks && ranks > 1 && trace->is_unclosed))
@@ -100,7 +102,7 @@ static bool split_into_rounds(struct trace *trace, const struct keyed *turns, si
             arrput(trace->sync_objects, object);
         use_of(trace, &turns[i])->object = round ? second + round - 1 : first;
     }
-    return (has_one_size || count <= ranks) && (each == 1 ? ranks <= parties : parties % ranks == 0);
+    return (fewest == parties || count <= ranks) && (each == 1 ? ranks <= parties : parties % ranks == 0);
 }
 
 static void report_unclear(struct trace *trace, const char *headline, const char *advice)
