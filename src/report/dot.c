@@ -1,15 +1,17 @@
 #include "report/dot.h"
 
 #include "check/regions/footprints.h"
+#include "check/stretches.h"
 #include "report/describe.h"
 #include "report/markup.h"
 #include "report/picture.h"
 
 #include <inttypes.h>
 
-enum { MOST_AROUND = 200, MOST_WITH_EDGE_LABELS = 60, LONGEST_NAME = 200 };
+enum { MOST_AROUND = 200, MOST_BY_SIGNALS = 16, MOST_WITH_EDGE_LABELS = 60, LONGEST_NAME = 200 };
 
 #define MISSING_COLOUR "#d1242f"
+#define SIGNAL_COLOUR "#1a7f37"
 #define IDLE_COLOUR "#a0a7b0"
 
 static const struct {
@@ -135,6 +137,12 @@ static unsigned dependences_between(struct plot *plot, int64_t from, int64_t to)
     return rules;
 }
 
+/* Labels make the layout of a large graph far slower. */
+static const char *kind_attribute(const struct plot *plot)
+{
+    return arrlenu(plot->tasks.keys) <= MOST_WITH_EDGE_LABELS ? "label" : "tooltip";
+}
+
 static void write_edge(struct plot *plot, int64_t from, int64_t to, const char *kind)
 {
     unsigned rules = dependences_between(plot, from, to);
@@ -142,8 +150,7 @@ static void write_edge(struct plot *plot, int64_t from, int64_t to, const char *
     for (size_t rule = 0; rule < COUNT_OF(dependences); rule++)
         if (rules >> rule & 1)
             fprintf(plot->file, "%s%s", dependences[rule].colour, rules >> rule > 1 ? ":" : "");
-    /* Labels make the layout of a large graph far slower. */
-    fprintf(plot->file, "\", %s=\"", arrlenu(plot->tasks.keys) <= MOST_WITH_EDGE_LABELS ? "label" : "tooltip");
+    fprintf(plot->file, "\", %s=\"", kind_attribute(plot));
     write_label_text(plot->file, kind);
     fputs("\"];\n", plot->file);
 }
@@ -158,28 +165,64 @@ static void write_edges_after(struct plot *plot, int64_t task)
     plot->is_cut |= paths->is_cut;
 }
 
-/* One end may lie in another batch, as it does between two ranks. Findings with the same two tasks follow each other.
- */
+/* One end may lie in another batch, as it does between two ranks. False if an end in this batch is not drawn. */
+static bool open_edge(struct plot *plot, struct party from, struct party to)
+{
+    bool has_from = from.batch == plot->batch, has_to = to.batch == plot->batch;
+    if (!(has_from || has_to) || (has_from && !is_drawn(plot, from.task)) || (has_to && !is_drawn(plot, to.task)))
+        return false;
+    if (has_from != has_to)
+        write_task(plot, has_from ? to.batch : from.batch, has_from ? to.task : from.task);
+    fputs("  ", plot->file);
+    write_node(plot, from.batch, from.task);
+    fputs(" -> ", plot->file);
+    write_node(plot, to.batch, to.task);
+    return true;
+}
+
+/* An edge within the batch is written once, by the task that waits. */
+static void write_signals_of(struct plot *plot, struct paths *paths, struct party own, enum side side)
+{
+    const struct graph *graph = &paths->graph;
+    FOR_EACH (hop, neighbours_of(paths, graph_node(graph, own.batch, own.task), side, MOST_BY_SIGNALS)) {
+        struct party other = {graph_batch(graph, hop->node), graph_task(graph, hop->node), NULL};
+        if (!hop->use || (side == AFTER && other.batch == own.batch))
+            continue;
+        if (side == BEFORE ? open_edge(plot, other, own) : open_edge(plot, own, other))
+            fprintf(plot->file, " [color=\"" SIGNAL_COLOUR "\", %s=\"%s\"];\n", kind_attribute(plot),
+                    hop_kind(paths, hop));
+    }
+    plot->is_cut |= paths->is_cut;
+}
+
+static void write_signals(struct plot *plot)
+{
+    struct paths paths = {0};
+    paths_place_stretch(&paths, plot->trace, stretch_around(plot->trace, plot->batch));
+    paths_link(&paths);
+    FOR_EACH (task, plot->tasks.keys)
+        for (enum side side = BEFORE; side <= AFTER; side++)
+            write_signals_of(plot, &paths, (struct party){(uint32_t)plot->batch, (int64_t)*task, NULL}, side);
+}
+
+static bool has_same_tasks(const struct finding *a, const struct finding *b)
+{
+    return first_task(a) == first_task(b) && second_task(a) == second_task(b) && a->first_batch == b->first_batch &&
+           a->batch == b->batch;
+}
+
+/* Findings with the same two tasks follow each other. */
 static void write_missing_edges(struct plot *plot)
 {
     const struct finding *last = NULL;
     FOR_EACH (finding, plot->drawing->outcome->findings) {
-        int64_t from = first_task(finding), to = second_task(finding);
-        bool has_from = finding->first_batch == plot->batch, has_to = finding->batch == plot->batch;
-        if (!lacks_order(finding) || !(has_from || has_to) || (has_from && !is_drawn(plot, from)) ||
-            (has_to && !is_drawn(plot, to)) ||
-            (last && from == first_task(last) && to == second_task(last) && finding->first_batch == last->first_batch &&
-             finding->batch == last->batch))
+        if (!lacks_order(finding) || (last && has_same_tasks(last, finding)))
             continue;
-        if (has_from != has_to)
-            write_task(plot, has_from ? finding->batch : finding->first_batch, has_from ? to : from);
-        fputs("  ", plot->file);
-        write_node(plot, finding->first_batch, from);
-        fputs(" -> ", plot->file);
-        write_node(plot, finding->batch, to);
-        fprintf(plot->file, " [style=dashed, penwidth=2, color=\"" MISSING_COLOUR "\", tooltip=\"%s\"];\n",
-                depv_rule_name(finding->rule));
         last = finding;
+        if (open_edge(plot, (struct party){finding->first_batch, first_task(finding), NULL},
+                      (struct party){finding->batch, second_task(finding), NULL}))
+            fprintf(plot->file, " [style=dashed, penwidth=2, color=\"" MISSING_COLOUR "\", tooltip=\"%s\"];\n",
+                    depv_rule_name(finding->rule));
     }
 }
 
@@ -190,6 +233,8 @@ static void write_legend(const struct plot *plot)
             plot->is_cut ? "; some neighbours are left out" : "");
     for (size_t rule = 0; rule < COUNT_OF(dependences); rule++)
         fprintf(plot->file, "<font color=\"%s\">%s</font>, ", dependences[rule].colour, dependences[rule].name);
+    if (plot->trace->signal_uses.row_count)
+        fputs("<font color=\"" SIGNAL_COLOUR "\">signal</font>, ", plot->file);
     fputs("<font color=\"" IDLE_COLOUR "\">no data of its own</font>, <font color=\"" MISSING_COLOUR
           "\">missing (dashed)</font>>;\n",
           plot->file);
@@ -215,6 +260,8 @@ void write_dot(FILE *file, struct drawing *drawing)
         write_edges_after(&plot, (int64_t)*task);
         report_progress("drawing", (size_t)(task - plot.tasks.keys), arrlenu(plot.tasks.keys));
     }
+    if (plot.trace->signal_uses.row_count)
+        write_signals(&plot);
     write_missing_edges(&plot);
     write_legend(&plot);
     fputs("}\n", file);

@@ -1,6 +1,7 @@
 #include "report/picture.h"
 
 #include "check/order/paths.h"
+#include "check/stretches.h"
 #include "report/describe_task.h"
 #include "report/picture_data.h"
 
@@ -22,26 +23,46 @@ struct painter {
     struct task_texts texts;
 };
 
+static void add_neighbour(struct painter *painter, json_t *list, const struct hop *hop)
+{
+    const struct graph *graph = &painter->paths.graph;
+    struct party party = {graph_batch(graph, hop->node), graph_task(graph, hop->node), NULL};
+    depv_finding_task task = describe_task(&painter->texts, painter->trace, party.batch, party.task, NULL);
+    const depv_finding_place *place = describe_place(&painter->texts, painter->trace, party, &task);
+    struct filler neighbour = fill_object(json_object());
+    append_value(list, neighbour.object);
+    fill_number(&neighbour, "task", task.id);
+    fill_number(&neighbour, "batch", task.batch);
+    if (place->in_job)
+        fill_number(&neighbour, "rank", place->rank);
+    fill_text(&neighbour, "name", task.name);
+    fill_text(&neighbour, "source", task.source);
+    fill_text(&neighbour, "iteration", place->iteration);
+    fill_text(&neighbour, "streamName", place->stream);
+    fill_text(&neighbour, "kind", hop_kind(&painter->paths, hop));
+}
+
 static void add_neighbours(struct painter *painter, const struct figure *figure, uint32_t node, enum side side)
 {
     struct filler task = {figure->object, NULL};
     json_t *list = fill_array(&task, side == BEFORE ? "before" : "after");
-    FOR_EACH (hop, neighbours_of(&painter->paths, node, side, MOST_NEIGHBOURS)) {
-        int64_t id = graph_task(&painter->paths.graph, hop->node);
-        struct filler neighbour = fill_object(json_object());
-        append_value(list, neighbour.object);
-        fill_number(&neighbour, "task", id);
-        depv_finding_task described = describe_task(&painter->texts, painter->trace, figure->batch, id, NULL);
-        fill_text(&neighbour, "name", described.name);
-        fill_text(&neighbour, "source", described.source);
-        const depv_finding_place *place =
-            describe_place(&painter->texts, painter->trace, (struct party){(uint32_t)figure->batch, id}, &described);
-        fill_text(&neighbour, "iteration", place->iteration);
-        fill_text(&neighbour, "streamName", place->stream);
-        fill_text(&neighbour, "kind", painter->trace->edge_kinds[hop->kind]);
-    }
+    FOR_EACH (hop, neighbours_of(&painter->paths, node, side, MOST_NEIGHBOURS))
+        add_neighbour(painter, list, hop);
     if (painter->paths.is_cut)
         fill_value(&task, side == BEFORE ? "moreBefore" : "moreAfter", json_true());
+}
+
+/* Signals lead from batch to batch and from rank to rank, so with those one graph serves the whole stretch. */
+static void link_batch(struct painter *painter, uint32_t batch)
+{
+    struct stretch linked = painter->paths.graph.stretch;
+    if (batch - linked.first_batch < linked.batch_count)
+        return;
+    if (painter->trace->signal_uses.row_count)
+        paths_place_stretch(&painter->paths, painter->trace, stretch_around(painter->trace, batch));
+    else
+        paths_place(&painter->paths, painter->trace, batch);
+    paths_link(&painter->paths);
 }
 
 static void paint_batch(struct painter *painter, const struct figure *first, const struct figure *end)
@@ -51,8 +72,7 @@ static void paint_batch(struct painter *painter, const struct figure *first, con
         key_index_add(&painter->tasks, (uint64_t)figure->task);
     key_index_seal(&painter->tasks);
     index_footprints(&painter->footprints, painter->trace, first->batch, &painter->tasks);
-    paths_place(&painter->paths, painter->trace, first->batch);
-    paths_link(&painter->paths);
+    link_batch(painter, (uint32_t)first->batch);
 
     for (const struct figure *figure = first; figure < end; figure++) {
         uint32_t node = graph_node(&painter->paths.graph, figure->batch, figure->task);

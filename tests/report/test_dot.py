@@ -39,6 +39,14 @@ class Dot(ReportCase):
             [edge] = graph["edges"]
             self.assertEqual([graph["objects"][edge[end]]["label"][:3] for end in ("tail", "head")], ["put", "get"])
 
+    def test_signals_are_edges_within_a_rank_and_between_two(self):
+        job = Scenario("""rank 0 of 2; task a on s; set a own; task b on t; take b own; add b job.ready 1
+                          rank 1 of 2; task c on s; await c job.ready 1""").record(self.fresh())
+        graph = self.render(self.succeed("export", job, "--dot", "-").stdout)
+        names = [node["label"][0] for node in graph["objects"]]
+        edges = [(names[edge["tail"]], names[edge["head"]], edge["label"]) for edge in graph["edges"]]
+        self.assertCountEqual(edges, [("a", "b", "flag"), ("b", "c", "signal")])
+
     def test_order_passes_through_joins(self):
         tasks, edges = self.graph(Trace().edge(0, -1).edge(1, -1).edge(-1, -2).edge(-2, 2).edge(-1, 3))
         self.assertEqual((tasks, set(edges)), ({0, 1, 2, 3}, {(0, 2), (0, 3), (1, 2), (1, 3)}))

@@ -59,12 +59,12 @@ function placeOwners(finding, width) {
 
 // As many as fit, taken from the owners in turn. An edge's kind stands in the neighbour's box, where nothing covers it.
 function chooseNeighbours(finding, owners, side, width) {
-  const keyOf = (owner, task) => `${owner.task.rank} ${owner.task.batch ?? finding.batch} ${task.task}`;
-  const own = new Set(owners.map((owner) => keyOf(owner, owner.task)));
+  const keyOf = ({ rank, batch = finding.batch, task }) => `${rank} ${batch} ${task}`;
+  const own = new Set(owners.map((owner) => keyOf(owner.task)));
   const links = owners.flatMap((owner) => (owner.task[side] ?? []).map((task, turn) => ({ owner, task, turn })));
   const boxes = new Map();
   for (const { owner, task } of links.sort((a, b) => a.turn - b.turn)) {
-    const key = keyOf(owner, task);
+    const key = keyOf(task);
     if (own.has(key)) continue;
     if (!boxes.has(key)) boxes.set(key, { task, classes: "", owners: [], kinds: new Set() });
     boxes.get(key).owners.push(owner);
@@ -73,7 +73,7 @@ function chooseNeighbours(finding, owners, side, width) {
   const chosen = [...boxes.values()].slice(0, Math.max(2, Math.floor(width / GRAPH.leastNeighbour)));
   spreadOut(chosen, width);
   for (const box of chosen) {
-    box.lines = [...boxLines(box.task, finding.run, box.width), `edge: ${[...box.kinds].join(", ")}`].filter(Boolean);
+    box.lines = [...boxLines(box.task, finding.run, box.width), `order: ${[...box.kinds].join(", ")}`].filter(Boolean);
   }
   return { boxes: chosen, isCut: boxes.size > chosen.length };
 }
