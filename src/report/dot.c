@@ -98,8 +98,6 @@ static void write_label_line(FILE *file, const char *text)
 static const char *place_of_batch(const struct trace *trace, size_t batch)
 {
     char *text = NULL;
-    if (trace->job)
-        text_printf(&text, "rank %u, ", trace->batches[batch].rank);
     add_batch_text(&text, trace, batch);
     return text;
 }

@@ -1,6 +1,7 @@
 #include "report/picture.h"
 
 #include "check/order/paths.h"
+#include "check/rules/lifetime_words.h"
 #include "check/stretches.h"
 #include "report/describe_task.h"
 #include "report/picture_data.h"
@@ -135,6 +136,9 @@ bool lacks_order(const struct finding *finding)
 {
     if (!finding_flaw(finding))
         return finding->first_access != NULL;
+    if (finding->flaw->kind == &lifetime_kinds[SECOND_FREE] ||
+        finding->flaw->kind == &lifetime_kinds[REUSE_WITHOUT_FREE])
+        return false;
     return first_task(finding) != NO_TASK && second_task(finding) != NO_TASK &&
            (finding->rule == DEPV_RULE_USE_AFTER_FREE || finding->rule == DEPV_RULE_USE_BEFORE_ALLOCATION ||
             finding->rule == DEPV_RULE_WRITE_AFTER_WRITE || finding->rule == DEPV_RULE_LOST_SIGNAL);

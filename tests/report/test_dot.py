@@ -33,9 +33,9 @@ class Dot(ReportCase):
         job = Scenario(RACE_OF_RANKS).record(self.fresh())
         for options, own, other in ([], "rank 1", "rank 0"), (["--rank", 0], "rank 0", "rank 1"):
             graph = self.render(self.succeed("export", job, "--dot", "-", *options).stdout)
-            self.assertIn(f"{own}, batch 0", graph["label"])
+            self.assertIn(f"batch 0 of {own}", graph["label"])
             [foreign] = [node for node in graph["objects"] if "dashed" in node["style"]]
-            self.assertIn(f"{other}, batch 0", foreign["label"])
+            self.assertIn(f"batch 0 of {other}", foreign["label"])
             [edge] = graph["edges"]
             self.assertEqual([graph["objects"][edge[end]]["label"][:3] for end in ("tail", "head")], ["put", "get"])
 

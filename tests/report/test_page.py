@@ -408,6 +408,15 @@ class Pictures(PageCase):
         self.assertIn("'ready'", self.text(".chain .link"))
         self.assertEqual(self.texts(".chain .box")[1:], ["nobody ends this wait"])
 
+    def test_a_fault_of_lifetimes_is_a_missing_order_only_if_order_would_mend_it(self):
+        for steps, red, has_way_back in [
+            ("task b on t; W b addr 0 8; task c on s; free c x", "missing", False),
+            ("task b on s; free b x; task c on s; uses c x", "missing", True),
+            ("task b on s; free b x; task c on s; free c x", "twice", False),
+        ]:
+            self.open(self.play(f"task a on host; alloc a x 0 64; {steps}"))
+            self.assertEqual((self.texts(".graph .faulty text"), bool(self.all(".back"))), ([red], has_way_back))
+
     def test_each_rule_has_its_fault_in_red_on_any_screen(self):
         rules = sorted(path.name for path in (FIXTURES / "rules").iterdir())
         self.open(*(FIXTURES / "rules" / rule / "fail" for rule in rules))

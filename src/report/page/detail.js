@@ -29,7 +29,7 @@ function taskRows(finding) {
       make("dt", { class: `toned ${role}` }, task.lead),
       make("dd", {}, task.title, " ", make("code", { class: "quiet" }, detailsOf(task))),
     ];
-  }));
+  }), finding.createdAt && [make("dt", { class: "quiet" }, "created at"), make("dd", {}, finding.createdAt)]);
 }
 
 // What the reader can do stands out: the option that settles a warning, if there is one, and else the fix.
@@ -44,7 +44,7 @@ function advice({ consequence, fix, doubt, option }) {
 // A lone task with no edges is no picture.
 function painterOfTasks(finding) {
   if (finding.steps) return drawCircle;
-  if (finding.rule === "deadlock" && finding.second) return drawDeadEnd;
+  if (DEAD_ENDS[finding.rule] && finding.second && !finding.first) return drawDeadEnd;
   if (finding.sketch) return drawSketch;
   const tasks = drawnTasks(finding);
   return (tasks.length > 1 || tasks.some(({ task }) => task.before?.length || task.after?.length)) && drawGraph;

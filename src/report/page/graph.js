@@ -5,6 +5,8 @@ const GRAPH = { line: 15, padding: 6, arrow: 34, gap: 8, widestBox: 230, leastNe
 // How the link from the first task to the second is drawn.
 const FAULTY_LINKS = {
   dangling_edge: { classes: "faulty", label: "dangling", caption: "an edge whose end is no task" },
+  use_after_free: { classes: "faulty plain", label: "twice", caption: "two frees of one allocation" },
+  write_after_write: { classes: "faulty plain", label: "no free", caption: "two live allocations of the same bytes" },
   duplicate_launch: { classes: "faulty plain", label: "same id", caption: "two tasks that bear one id" },
 };
 const MISSING_LINK = { classes: "faulty missing", label: "missing", caption: "the order that is missing" };
@@ -57,14 +59,15 @@ function placeOwners(finding, width) {
   }));
 }
 
+const keyOf = ({ rank, batch, task }, finding) => `${rank} ${batch ?? finding.batch} ${task}`;
+
 // As many as fit, taken from the owners in turn. An edge's kind stands in the neighbour's box, where nothing covers it.
 function chooseNeighbours(finding, owners, side, width) {
-  const keyOf = ({ rank, batch = finding.batch, task }) => `${rank} ${batch} ${task}`;
-  const own = new Set(owners.map((owner) => keyOf(owner.task)));
+  const own = new Set(owners.map((owner) => keyOf(owner.task, finding)));
   const links = owners.flatMap((owner) => (owner.task[side] ?? []).map((task, turn) => ({ owner, task, turn })));
   const boxes = new Map();
   for (const { owner, task } of links.sort((a, b) => a.turn - b.turn)) {
-    const key = keyOf(task);
+    const key = keyOf(task, finding);
     if (own.has(key)) continue;
     if (!boxes.has(key)) boxes.set(key, { task, classes: "", owners: [], kinds: new Set() });
     boxes.get(key).owners.push(owner);
@@ -73,7 +76,8 @@ function chooseNeighbours(finding, owners, side, width) {
   const chosen = [...boxes.values()].slice(0, Math.max(2, Math.floor(width / GRAPH.leastNeighbour)));
   spreadOut(chosen, width);
   for (const box of chosen) {
-    box.lines = [...boxLines(box.task, finding.run, box.width), `order: ${[...box.kinds].join(", ")}`].filter(Boolean);
+    const kinds = [...box.kinds].filter((kind) => kind !== "default").join(", ");
+    box.lines = [...boxLines(box.task, finding.run, box.width), kinds && `order: ${kinds}`].filter(Boolean);
   }
   return { boxes: chosen, isCut: boxes.size > chosen.length };
 }
@@ -105,12 +109,22 @@ function drawLink(link, [first, second], y) {
   return arrow;
 }
 
+// A free that comes before the use, say: the opposite of the order that is missing.
+function drawWayBack(finding, [first, second], y) {
+  return first.task.before?.some((task) => keyOf(task, finding) === keyOf(second.task, finding)) &&
+    drawArrow([second.x - second.width / 2, y], [first.x + first.width / 2, y], "back");
+}
+
 function drawGraph(finding, width) {
   const owners = placeOwners(finding, width);
   const [before, after] = ["before", "after"].map((side) => chooseNeighbours(finding, owners, side, width));
+  for (const box of after.boxes) {
+    if (before.boxes.some(({ task }) => keyOf(task, finding) === keyOf(box.task, finding))) box.lines.push("(as above)");
+  }
   const [above, own, below] = [before.boxes, owners, after.boxes].map(heightOf);
   const top = 1 + (above && above + GRAPH.arrow);
   const link = owners.length === 2 && (finding.lacksOrder ? MISSING_LINK : FAULTY_LINKS[finding.rule] ?? OTHER_LINK);
+  const wayBack = link && drawWayBack(finding, owners, top + own / 2 + GRAPH.line);
   const isCut = before.isCut || after.isCut || owners.some(({ task }) => task.moreBefore || task.moreAfter);
   return figure("graph", "In the graph", "",
     drawing(width, top + own + (below && below + GRAPH.arrow) + 2, "The tasks and those around them",
@@ -118,9 +132,9 @@ function drawGraph(finding, width) {
         drawBox(box, 1, above)]),
       after.boxes.map((box) => [box.owners.map((owner) => drawArrow(...ends(owner, box, top + own))),
         drawBox(box, top + own + GRAPH.arrow, below)]),
-      link && drawLink(link, owners, top + own / 2),
+      link && drawLink(link, owners, top + own / 2), wayBack,
       owners.map((box) => drawBox(box, top, own))),
     link && make("span", { class: `line ${link.classes}` }, link.caption),
-    (above || below) && make("span", { class: "line" }, "runs before"),
+    (above || below || wayBack) && make("span", { class: "line" }, "runs before"),
     isCut && "Only some neighbours are drawn.");
 }

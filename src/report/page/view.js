@@ -13,7 +13,7 @@ function searchText(finding) {
   const { run, steps = [] } = finding;
   return (finding.searchText ??= [
     finding.rule, `${finding.level}: ${finding.headline}`, finding.consequence, finding.fix, finding.doubt,
-    finding.option, tensorOf(finding), runTitle(run), shortRunTitle(run),
+    finding.option, finding.createdAt, tensorOf(finding), runTitle(run), shortRunTitle(run),
     ...[...tasksOf(finding), ...steps]
       .flatMap((task) => [joined([task.lead, task.title], " "), task.name, detailsOf(task), task.text]),
   ].join("\n").toLowerCase());
