@@ -185,7 +185,7 @@ static enum meeting meet(struct shadow_search *search, struct leaf *leaf, const 
     bool overwrites =
         asker->class->kind == ACCESS_WRITE && can_stand_in(walk->rivals, asker->class, class_at(walk, leaf));
     bool is_open = !past_holds(&search->past, alone->frontier) && !has_precedent(asker, alone) &&
-                   graph_edge(walk->reach.graph, leaf_position(leaf), leaf_position(asker->leaf)) == NO_RANK;
+                   !reach_is_direct(walk->reach.graph, leaf_position(leaf), leaf_position(asker->leaf));
     if (!is_open && !overwrites)
         return KEEP_LEAF;
     struct region remainder = region_of(walk, leaf);

@@ -54,7 +54,7 @@ void reach_ask(struct reach *reach, uint32_t from, uint32_t to)
     uint32_t end = graph->predecessor_starts[to + 1];
     bool is_open = !is_evident && end > graph->predecessor_starts[to] && graph->predecessors[end - 1] >= from &&
                    !spine_refutes(&reach->spine, from, to);
-    bool is_direct = is_open && graph_edge(graph, from, to) != NO_RANK;
+    bool is_direct = is_open && reach_is_direct(graph, from, to);
     if (is_open && !is_direct)
         arrput(reach->open,
                ((struct question){distance_class_of(to - from) << 32 | to, from, (uint32_t)arrlenu(reach->answers)}));

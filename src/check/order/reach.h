@@ -41,16 +41,23 @@ static inline bool reach_can_be_shared(const struct reach *reach)
     return !reach->graph->signals;
 }
 
-/* These two take the earlier position first, are true only if it comes before the other, and spare most questions. The
- * first sees chains and the spine, and the second direct edges too. */
+/* The next three take the earlier position first, are true only if it comes before the other, and spare most questions. */
 static inline bool reach_is_evident(const struct reach *reach, uint32_t from, uint32_t to)
 {
     return reach->graph->chains[from] == reach->graph->chains[to] || spine_proves(&reach->spine, from, to);
 }
 
+/* By one edge, or by two through the only predecessor, which is mostly a join. */
+static inline bool reach_is_direct(const struct graph *graph, uint32_t from, uint32_t to)
+{
+    const uint32_t *starts = &graph->predecessor_starts[to];
+    return graph_edge(graph, from, to) != NO_RANK ||
+           (starts[1] - starts[0] == 1 && graph_edge(graph, from, graph->predecessors[starts[0]]) != NO_RANK);
+}
+
 static inline bool reach_is_plain(const struct reach *reach, uint32_t from, uint32_t to)
 {
-    return reach_is_evident(reach, from, to) || graph_edge(reach->graph, from, to) != NO_RANK;
+    return reach_is_evident(reach, from, to) || reach_is_direct(reach->graph, from, to);
 }
 
 #endif
