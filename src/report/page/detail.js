@@ -1,6 +1,6 @@
 // The chosen finding, or why there is none.
 
-const SIDE_BY_SIDE = { leastWidth: 880, gap: 28, graphShare: 0.56 };
+const SIDE_BY_SIDE = { leastWidth: 780, gap: 28, graphShare: 0.56 };
 const WIDEST_PICTURE = 680;
 
 const copyable = (text) => make("button", { type: "button", class: "copy", title: "Copy" }, make("code", {}, text));

@@ -36,7 +36,8 @@ const rankOf = (task) => task.rank !== undefined && `rank ${task.rank}`;
 const shortSource = (task) => task.source?.replace(/.*\//s, "");
 // For the author of a kernel, a line of its source stands for a task.
 const goesByLine = (task, run) => Boolean(run.goesByLines && task.source);
+const withoutLabel = (name) => name.replace(/(\] op \d+) '.*/s, "$1");
 const shortTitle = (task, run, most) => (task.isAbsent
   ? `task ${task.task}`
-  : joined([rankOf(task), shorten(goesByLine(task, run) ? shortSource(task) : task.name, most)], ": "));
+  : joined([rankOf(task), shorten(goesByLine(task, run) ? shortSource(task) : withoutLabel(task.name), most)], ": "));
 const detailsOf = (task) => joined([task.details, task.batch !== undefined && `batch ${task.batch}`, task.row], ", ");
