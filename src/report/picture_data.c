@@ -6,8 +6,7 @@
 
 #include <inttypes.h>
 
-/* The rule keeps no more unwritten parts of a read than MOST_BARE_PARTS. */
-enum { MOST_PIECES = 128, MOST_BARE_PARTS = 32 };
+enum { MOST_PIECES = 128 };
 
 /* A list of regions, in which equal runs at equal distances become one: every other cell, say. */
 struct pieces {
@@ -129,7 +128,7 @@ static void add_bare_parts(struct pieces *faulty, const struct bare_part *parts)
     FOR_EACH (part, parts)
         add_piece(faulty, bare_region(part));
     flush_piece(faulty);
-    faulty->is_cut = arrlenu(parts) >= MOST_BARE_PARTS;
+    faulty->is_cut = arrlenu(parts) >= MAX_BARE_PARTS;
 }
 
 /* What is surely at fault, even where the page has too many pieces to work it out. */
