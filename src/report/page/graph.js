@@ -119,7 +119,8 @@ function drawGraph(finding, width) {
   const owners = placeOwners(finding, width);
   const [before, after] = ["before", "after"].map((side) => chooseNeighbours(finding, owners, side, width));
   for (const box of after.boxes) {
-    if (before.boxes.some(({ task }) => keyOf(task, finding) === keyOf(box.task, finding))) box.lines.push("(as above)");
+    const isAbove = before.boxes.some(({ task }) => keyOf(task, finding) === keyOf(box.task, finding));
+    if (isAbove) box.lines.push("(as above)");
   }
   const [above, own, below] = [before.boxes, owners, after.boxes].map(heightOf);
   const top = 1 + (above && above + GRAPH.arrow);
