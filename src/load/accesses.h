@@ -34,8 +34,8 @@ bool has_negative(const int64_t *items);
 /* Returns whether the box is inside its tensor, and adds a flaw if not. */
 bool check_box_bounds(const struct memory_row *memory);
 
-/* Each row needs one of these. `memory` is a struct memory_row, and a box must have been sized. */
-void add_memory_region(struct region region, void *memory);
+/* Each row needs one of these. `context` is a struct memory_row, and a box must have been sized. */
+void add_memory_region(struct region region, void *context);
 void add_memory_box(struct memory_row *memory);
 void add_unknown_access(struct memory_row *memory); /* some part of the allocation */
 void add_empty_access(struct memory_row *memory);   /* it still shows that its task was logged */

@@ -5,6 +5,6 @@
 #include "load/source.h"
 
 /* `runs` is an array of those that name the job. */
-struct trace *load_job(const char *job, const struct run_paths *runs, const depv_check_options *options);
+struct trace *load_job(const char *name, const struct run_paths *runs, const depv_check_options *options);
 
 #endif

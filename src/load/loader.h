@@ -30,7 +30,7 @@ struct csv_job small_file_job(struct loader *loader, const struct file_format *f
 struct csv_job large_file_job(struct loader *loader, const struct file_format *format, const struct column *columns,
                               row_taker *take_row);
 struct csv_outcome read_job(struct loader *loader, const struct csv_job *job);
-void merge_into_trace(void *part, void *loader);
+void merge_into_trace(void *part, void *context);
 
 void ignore_row(struct csv_row *row);
 

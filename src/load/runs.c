@@ -78,7 +78,7 @@ struct run_paths locate_run(const char *path)
 }
 
 struct seen_folder {
-    uint64_t device_and_inode[2];
+    unsigned char device_and_inode[2 * sizeof(uint64_t)];
     UT_hash_handle hh;
 };
 
@@ -97,7 +97,8 @@ static bool is_new(struct search *search, struct run_paths run)
     struct stat status;
     if (!path_exists(run.dump_dir, &status) && !path_exists(run.run_dir, &status))
         return true;
-    struct seen_folder folder = {{status.st_dev, status.st_ino}}, *seen;
+    struct seen_folder folder = {0}, *seen;
+    memcpy(folder.device_and_inode, (uint64_t[]){status.st_dev, status.st_ino}, sizeof folder.device_and_inode);
     HASH_FIND(hh, search->seen, folder.device_and_inode, sizeof folder.device_and_inode, seen);
     if (seen)
         return false;

@@ -9,7 +9,7 @@ struct run_paths {
 };
 
 struct source {
-    /* The first source that claims a run loads it. NULL claims every run. */
+    /* The first source that claims a run loads it. The last is not asked. */
     bool (*claims)(struct run_paths run);
     /* Fills an empty trace that has its two paths. Fails on unusable input. */
     void (*load)(struct trace *trace, const depv_check_options *options);

@@ -6,7 +6,7 @@
 #include "load/pypto/source.h"
 #include "trace/build.h"
 
-/* The last claims every run. */
+/* The last takes every run that the others leave. */
 static const struct source *const sources[] = {
     &pypto_source,
     &opencl_source,
@@ -21,10 +21,10 @@ struct trace *load_run(struct run_paths run, const depv_check_options *options)
     look_for_misnamed_files(trace, run.dump_dir);
     if (strcmp(run.run_dir, run.dump_dir) != 0)
         look_for_misnamed_files(trace, run.run_dir);
-    const struct source *const *source = sources;
-    while ((*source)->claims && !(*source)->claims(run))
-        source++;
-    (*source)->load(trace, options);
+    size_t place = 0;
+    while (place + 1 < COUNT_OF(sources) && !sources[place]->claims(run))
+        place++;
+    sources[place]->load(trace, options);
     return trace;
 }
 

@@ -178,7 +178,7 @@ static void overlay_region(struct region *region, struct level *levels, struct l
     region->span += added;
     if (!region->level_count && level.stride <= region->run)
         region->run += added;
-    else if (region->level_count && level.stride % inner.stride == 0 && level.stride / inner.stride <= inner.count)
+    else if (inner.stride && level.stride % inner.stride == 0 && level.stride / inner.stride <= inner.count)
         levels[region->level_count - 1].count += added / inner.stride;
     else
         levels[region->level_count++] = level;

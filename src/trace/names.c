@@ -77,7 +77,7 @@ static void name_shared_ranges(struct trace *trace, const struct trace *rank)
     FOR_EACH (own, rank->shared_ranges) {
         struct shared_range *shared = find_shared_range(trace, own->key);
         size_t after = lower_bound(bases, arrlenu(bases), sizeof *bases, own->begin + 1);
-        const struct named_range *range = after ? &rank->ranges[bases[after - 1].index] : NULL;
+        const struct named_range *range = bases && after ? &rank->ranges[bases[after - 1].index] : NULL;
         if (range && range->end > own->begin)
             name_shared_range(shared, range->name, own->begin - range->base);
         const struct allocation *holder = own->holder != NO_ALLOCATION ? &trace->allocations[own->holder] : NULL;

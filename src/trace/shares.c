@@ -51,7 +51,8 @@ static struct mapping *list_mappings(const struct trace *trace, const struct sha
         arrput(mappings, ((struct mapping){ends ? share->holder : NO_ALLOCATION, share->begin, share->end, share->end,
                                            share->holder, find_shared_range(trace, share->key)->space}));
     }
-    qsort(mappings, arrlenu(mappings), sizeof *mappings, by_place);
+    if (mappings)
+        qsort(mappings, arrlenu(mappings), sizeof *mappings, by_place);
     size_t kept = 1;
     for (size_t i = 1; i < arrlenu(mappings); i++) {
         if (mappings[i].only_for == mappings[kept - 1].only_for)
