@@ -64,9 +64,9 @@ typedef struct depv_finding_task {
     const char *function;  /* "softmax" */
     const char *label;     /* its label or operator name */
     const char *name;      /* "softmax[4] op 0" */
-    const char *action;    /* "written", "read" or "updated", if the finding is about an access */
+    const char *action;    /* "written", "read", "updated", or for instance "freed" */
     const char *argument;  /* "output 0 of conv1" */
-    const char *memory;    /* the name of the address range that it used */
+    const char *memory;    /* the name of the buffer that it used */
     const char *source;    /* "kernel.c:31" */
     const char *trace_row; /* "dyn_slot_access.csv:14" */
 } depv_finding_task;
@@ -75,7 +75,7 @@ typedef struct depv_finding_task {
 typedef struct depv_finding_place {
     bool in_job;
     uint32_t rank;
-    const char *stream;    /* "stream 'copy'", "queue 2" or "the host" */
+    const char *stream;    /* "stream 'copy'", "queue 2" or "host thread 1" */
     const char *iteration; /* "iteration 3 of the parallel loop at line 51" */
     const char *site;      /* where in the program it comes from, in words that stay the same from run to run */
     /* Its line in the console's report: "written by", "qk_matmul[1] op 2", "task 65538 on stream 1, kernel.c:31". */
@@ -111,8 +111,7 @@ typedef struct depv_finding {
     const char *kernel;                                   /* "attention" */
     const char *elements;                                 /* "rows 96-127", "cells 4-7" or "bytes 0-63" */
     const char *creation;                                 /* where the buffer was created: "main.c:20" */
-    /* The advice in its parts. `doubt` is why it is only a warning, and `option` one that settles it: "--atomic out".
-     */
+    /* The advice in its parts. `doubt` is why it is only a warning, and `option` settles it: "--atomic out". */
     const char *consequence, *fix, *doubt, *option;
     const depv_finding_step *steps;
     size_t step_count;
@@ -125,8 +124,8 @@ typedef struct depv_coverage {
 
 typedef struct depv_result depv_result;
 
-/* `path` is a run directory or its dep_verify_dump folder; `options` may be NULL. Returns NULL only if memory has run
- * out, and the calls below take that as an unusable result. */
+/* `path` is a run directory, or a folder with the ranks of one job; `options` may be NULL. Returns NULL only if memory
+ * has run out, and the calls below take that as an unusable result. */
 depv_result *depv_check(const char *path, const depv_check_options *options);
 void depv_result_free(depv_result *result);
 

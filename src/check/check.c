@@ -136,20 +136,21 @@ static struct finding *search_behind_suppressed(struct driver *driver)
 
 static uint64_t count_suppressed(const struct trace *trace, struct finding *suppressed)
 {
-    merge_findings(trace, suppressed);
+    merge_findings(trace, suppressed, false);
     uint64_t count = arrlenu(suppressed);
     arrfree(suppressed);
     return count;
 }
 
-/* Each round takes the faults found so far as suppressed. */
+/* Each round takes the faults found so far as suppressed. Tasks without names make a fault of each pair, hence
+ * the limits. */
 static void add_hidden_faults(struct driver *driver, struct finding **hazards)
 {
-    enum { MOST_ROUNDS = 100 };
+    enum { MOST_ROUNDS = 100, MOST_HIDDEN = 100000 };
     struct outcome *outcome = &driver->outcome;
     bool was_sampled = outcome->was_sampled;
-    size_t known = 0;
-    for (unsigned round = 0; known < arrlenu(*hazards) && round < MOST_ROUNDS; round++) {
+    size_t known = 0, most = arrlenu(*hazards) + MOST_HIDDEN;
+    for (unsigned round = 0; known < arrlenu(*hazards) && arrlenu(*hazards) <= most && round < MOST_ROUNDS; round++) {
         while (known < arrlenu(*hazards))
             suppress_fault_of(&driver->suppressions, outcome->trace, &(*hazards)[known++]);
         struct finding *hidden = search_behind_suppressed(driver);
@@ -189,7 +190,7 @@ static void settle_findings(struct driver *driver, struct finding *hazards, stru
     }
 
     table_sort(&trace->exclusions, arrlenu(trace->batches)); /* for advice on locks */
-    merge_findings(trace, outcome->findings);
+    merge_findings(trace, outcome->findings, mode.is_exhaustive);
     FOR_EACH (finding, outcome->findings)
         ++*(finding->is_warning ? &outcome->coverage.warnings : &outcome->coverage.errors);
     outcome->groups = group_findings(trace, outcome->findings);

@@ -1,6 +1,14 @@
 #include "check/merge.h"
 
+#include "check/site.h"
+
 #include <stdlib.h>
+
+struct merging {
+    const struct trace *trace;
+    bool keeps_sites;
+    char *sites[2];
+};
 
 static uint64_t by_second_task(const void *finding, const void *context)
 {
@@ -37,8 +45,20 @@ static int compare_flaws(const struct flaw *a, const struct flaw *b)
     return a->kind->word ? COMPARE(a, b) : strcmp(a->kind->headline, b->kind->headline);
 }
 
+static int compare_sites(struct merging *merging, const struct topic topics[2])
+{
+    for (size_t i = 0; i < 2; i++) {
+        struct identity first = identify(merging->trace, topics[i].first);
+        struct identity second = identify(merging->trace, topics[i].second);
+        text_reset(&merging->sites[i]);
+        add_site(&merging->sites[i], merging->trace, topics[i].first, &first);
+        add_site(&merging->sites[i], merging->trace, topics[i].second, &second);
+    }
+    return strcmp(merging->sites[0], merging->sites[1]);
+}
+
 /* 0 if they are one finding. They have the same batch and second task. */
-static int compare_identities(const struct trace *trace, const struct finding *a, const struct finding *b)
+static int compare_identities(struct merging *merging, const struct finding *a, const struct finding *b)
 {
     ORDER_BY(a->first_batch, b->first_batch);
     ORDER_BY(first_task(a), first_task(b));
@@ -47,7 +67,10 @@ static int compare_identities(const struct trace *trace, const struct finding *a
     ORDER_BY(!finding_flaw(a), !finding_flaw(b));
     if (second_task(a) == NO_TASK)
         return compare_flaws(a->flaw, b->flaw);
+    const struct trace *trace = merging->trace;
     struct topic left = finding_topic(trace, a), right = finding_topic(trace, b);
+    int order = merging->keeps_sites ? compare_sites(merging, (struct topic[]){left, right}) : 0;
+    ORDER_BY(order, 0);
     if (*left.tensor || *right.tensor || a->slot != NO_SLOT)
         return strcmp(left.tensor, right.tensor);
     return COMPARE(storage_of(trace, left.second), storage_of(trace, right.second));
@@ -64,10 +87,10 @@ static int compare_accesses(const struct access *a, const struct access *b)
 }
 
 /* Of several that are one finding, the gravest comes first and is kept. */
-static int compare_findings(const void *left, const void *right, void *trace)
+static int compare_findings(const void *left, const void *right, void *merging)
 {
     const struct finding *a = left, *b = right;
-    int order = compare_identities(trace, a, b);
+    int order = compare_identities(merging, a, b);
     ORDER_BY(order, 0);
     ORDER_BY(a->doubt, b->doubt);
     order = compare_accesses(a->second_access, b->second_access);
@@ -91,8 +114,9 @@ static void absorb(const struct trace *trace, struct finding *kept, const struct
     add_finding_cells(trace, other, &kept->cells);
 }
 
-void merge_findings(const struct trace *trace, struct finding *findings)
+void merge_findings(const struct trace *trace, struct finding *findings, bool keeps_sites)
 {
+    struct merging merging = {trace, keeps_sites};
     size_t count = arrlenu(findings), kept = 0;
     if (count == 0)
         return;
@@ -103,9 +127,9 @@ void merge_findings(const struct trace *trace, struct finding *findings)
                               second_task(&findings[end]) == second_task(&findings[first]);)
             end++;
         if (end - first > 1)
-            qsort_r(findings + first, end - first, sizeof *findings, compare_findings, (void *)trace);
+            qsort_r(findings + first, end - first, sizeof *findings, compare_findings, &merging);
         for (size_t i = first; i < end; i++)
-            if (i > first && compare_identities(trace, &findings[kept - 1], &findings[i]) == 0)
+            if (i > first && compare_identities(&merging, &findings[kept - 1], &findings[i]) == 0)
                 absorb(trace, &findings[kept - 1], &findings[i]);
             else
                 findings[kept++] = findings[i];

@@ -4,7 +4,7 @@
 
 #include "check/finding.h"
 
-/* Needs trace_load_names. */
-void merge_findings(const struct trace *trace, struct finding *findings);
+/* Needs trace_load_names. With `keeps_sites`, accesses from different lines or arguments stay apart. */
+void merge_findings(const struct trace *trace, struct finding *findings, bool keeps_sites);
 
 #endif

@@ -136,6 +136,7 @@ void suppress_fault_of(struct suppressions **suppressions, const struct trace *t
         restore_bytes(texts[i]);
     if (!*suppressions)
         *suppressions = new_suppressions();
+    size_t known = arrlenu((*suppressions)->rows);
     add_row(*suppressions, &(struct suppression){.rules = 1U << hazard->rule,
                                                  .slot = hazard->slot,
                                                  .tensor = texts[0],
@@ -143,6 +144,8 @@ void suppress_fault_of(struct suppressions **suppressions, const struct trace *t
                                                  .second_site = texts[2],
                                                  .is_pasted = true,
                                                  .has_sites = true});
+    for (size_t i = 0; arrlenu((*suppressions)->rows) == known && i < COUNT_OF(texts); i++)
+        arrfree(texts[i]);
 }
 
 static bool text_matches(const struct suppression *row, const char *pattern, const char *text)

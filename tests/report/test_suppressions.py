@@ -158,6 +158,16 @@ class Suppressions(ReportCase):
             self.assertEqual(self.verdict(trace, *self.pasted(self.findings(trace, "--exhaustive"))), PASS, seed)
         self.assertGreater(needed, 5)
 
+    def test_an_exhaustive_report_keeps_two_arguments_of_one_task_apart(self):
+        run = self.save(named("fill", "add").range(0, "W", 0, 16).range(1, "R", 0, 8).range(1, "R", 8, 8))
+        (run / "dep_verify_dump" / "task_operands.csv").write_text(
+            "seqNo,taskId,accessType,base,end,name\n0,1,R,0,8,x\n0,1,R,8,16,y\n"
+        )
+        self.assertEqual(len(self.check(run).findings), 1)
+        rows = self.check(run, "--exhaustive").findings
+        self.assertEqual([row["secondSite"] for row in rows], ["add, x", "add, y"])
+        self.assertEqual([self.check(run, *self.pasted(some)).returncode for some in (rows[:1], rows)], [FAIL, PASS])
+
     def test_the_row_of_an_unusable_run_silences_nothing(self):
         rows = self.findings(Trace().cells(0, "?", 0, [0]))
         self.assertEqual([row["rule"] for row in rows], ["unusable_input"])
