@@ -146,13 +146,15 @@ static uint64_t count_suppressed(const struct trace *trace, struct finding *supp
  * the limits. */
 static void add_hidden_faults(struct driver *driver, struct finding **hazards)
 {
-    enum { MOST_ROUNDS = 100, MOST_HIDDEN = 100000 };
+    enum { MOST_ROUNDS = 100, MOST_FAULTS = 10000 };
     struct outcome *outcome = &driver->outcome;
     bool was_sampled = outcome->was_sampled;
-    size_t known = 0, most = arrlenu(*hazards) + MOST_HIDDEN;
-    for (unsigned round = 0; known < arrlenu(*hazards) && arrlenu(*hazards) <= most && round < MOST_ROUNDS; round++) {
-        while (known < arrlenu(*hazards))
-            suppress_fault_of(&driver->suppressions, outcome->trace, &(*hazards)[known++]);
+    size_t known = 0, faults = 0;
+    for (unsigned round = 0; known < arrlenu(*hazards) && round < MOST_ROUNDS; round++) {
+        for (; known < arrlenu(*hazards) && faults <= MOST_FAULTS; known++)
+            faults += suppress_fault_of(&driver->suppressions, outcome->trace, &(*hazards)[known]);
+        if (known < arrlenu(*hazards))
+            break;
         struct finding *hidden = search_behind_suppressed(driver);
         arrappend(*hazards, hidden, arrlenu(hidden));
         arrfree(hidden);

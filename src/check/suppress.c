@@ -14,6 +14,7 @@
      1U << DEPV_RULE_UNKNOWN_REGION)
 #define ANYTHING (NO_NUMBER - 1)
 
+enum { ANY_DATA = 1, ANY_FIRST = 2, ANY_SECOND = 4, OPENINGS = 8 };
 enum { DATA_MATCHES = 1, FUNCTION_MATCHES = 2, ALL_MATCHES = 3 };
 
 /* A row with sites is looked up by this, since a baseline may have as many rows as there are findings. Its members are
@@ -40,13 +41,20 @@ struct suppressions {
     uint32_t *patterns; /* the rows without sites */
     struct numbering row_texts, texts, faults;
     uint32_t **rows_of_fault;
-    bool matches_any_site; /* so an access may take part in a suppressed hazard although no row has its site */
+    bool has_opening[OPENINGS]; /* whether any of them leaves just these fields open */
+    bool matches_any_site;      /* so an access may take part in a suppressed hazard although no row has its site */
 
     pthread_mutex_t lock; /* for `was_used` and the rest */
     struct numbering names, match_lists, profiles;
     uint32_t *matches_of_names;
     uint8_t **matches; /* each by place in `patterns` */
     char *text;
+    /* By row of memory and of cells, for the search: it asks about each access many times. */
+    struct known_profile {
+        struct profile profile;
+        uint32_t generation; /* the number of rows when it was made, or 0 */
+        bool has_tensor, has_slot;
+    } * known[2];
 };
 
 static void write_data(char **text, const char *tensor, int64_t slot)
@@ -73,6 +81,8 @@ static void index_fault(struct suppressions *all, uint32_t place)
     key.data = number_text(all, names_data ? all->text : NULL);
     key.first_site = number_text(all, row->first_site);
     key.second_site = number_text(all, row->second_site);
+    all->has_opening[(names_data ? 0 : ANY_DATA) | (row->first_site ? 0 : ANY_FIRST) |
+                     (row->second_site ? 0 : ANY_SECOND)] = true;
     uint32_t fault = number_of(&all->faults, &key, sizeof key);
     if (fault == arrlenu(all->rows_of_fault))
         arrput(all->rows_of_fault, NULL);
@@ -124,7 +134,7 @@ struct suppressions *read_suppressions(const char *const *paths)
     return all;
 }
 
-void suppress_fault_of(struct suppressions **suppressions, const struct trace *trace, const struct finding *hazard)
+bool suppress_fault_of(struct suppressions **suppressions, const struct trace *trace, const struct finding *hazard)
 {
     struct topic topic = finding_topic(trace, hazard);
     struct identity first = identify(trace, topic.first), second = identify(trace, topic.second);
@@ -144,8 +154,10 @@ void suppress_fault_of(struct suppressions **suppressions, const struct trace *t
                                                  .second_site = texts[2],
                                                  .is_pasted = true,
                                                  .has_sites = true});
-    for (size_t i = 0; arrlenu((*suppressions)->rows) == known && i < COUNT_OF(texts); i++)
+    bool is_new = arrlenu((*suppressions)->rows) > known;
+    for (size_t i = 0; !is_new && i < COUNT_OF(texts); i++)
         arrfree(texts[i]);
+    return is_new;
 }
 
 static bool text_matches(const struct suppression *row, const char *pattern, const char *text)
@@ -253,9 +265,10 @@ static bool use_row(struct suppressions *all, uint32_t row, depv_rule rule)
 
 static bool use_faults(struct suppressions *all, depv_rule rule, struct profile first, struct profile second)
 {
-    enum { ANY_DATA = 1, ANY_FIRST = 2, ANY_SECOND = 4, CHOICES = 8 };
     bool matched = false;
-    for (unsigned open = 0; open < CHOICES; open++) {
+    for (unsigned open = 0; open < OPENINGS; open++) {
+        if (!all->has_opening[open])
+            continue;
         struct fault_key key = {open & ANY_DATA ? ANYTHING : first.data, open & ANY_FIRST ? ANYTHING : first.site,
                                 open & ANY_SECOND ? ANYTHING : second.site};
         uint32_t fault = find_number(&all->faults, &key, sizeof key);
@@ -266,32 +279,60 @@ static bool use_faults(struct suppressions *all, depv_rule rule, struct profile 
     return matched;
 }
 
+static bool use_rows(struct suppressions *all, const struct finding *finding, struct profile first,
+                     struct profile second)
+{
+    bool matched = use_faults(all, finding->rule, first, second);
+    if (finding->first_access)
+        matched |= use_faults(all, turned_round(finding->rule), second, first);
+    for (size_t i = 0; i < arrlenu(all->patterns); i++)
+        if ((all->matches[first.matches][i] | all->matches[second.matches][i]) == ALL_MATCHES)
+            matched |= use_row(all, all->patterns[i], finding->rule);
+    return matched;
+}
+
+static const struct known_profile *profile_of_access(struct query query, uint32_t batch, const struct access *access)
+{
+    const struct table *table = access->is_cell ? &query.trace->cells : &query.trace->memory;
+    struct known_profile **known = &query.all->known[access->is_cell];
+    if (!*known)
+        *known = NEW_ZEROED(struct known_profile, table->row_count);
+    struct known_profile *own = &(*known)[access - (const struct access *)table_rows(table, 0)];
+    if (own->generation != arrlenu(query.all->rows)) {
+        query.topic = (struct topic){.second = {batch, (int64_t)access->task, access}, .tensor = ""};
+        *own = (struct known_profile){
+            profile_of(&query, &query.topic.second, NO_SLOT), (uint32_t)arrlenu(query.all->rows),
+            tensor_of(query.trace, query.topic.second) != NULL, slot_of(query.trace, query.topic.second) != NO_SLOT};
+    }
+    return own;
+}
+
 static void judge_finding(void *context)
 {
     struct query *query = context;
-    struct suppressions *all = query->all;
-    depv_rule rule = query->finding->rule;
-    struct profile first = profile_of(query, &query->topic.first, query->finding->slot);
-    struct profile second = profile_of(query, &query->topic.second, query->finding->slot);
-    bool matched = use_faults(all, rule, first, second);
-    if (query->finding->first_access)
-        matched |= use_faults(all, turned_round(rule), second, first);
-    for (size_t i = 0; i < arrlenu(all->patterns); i++)
-        if ((all->matches[first.matches][i] | all->matches[second.matches][i]) == ALL_MATCHES)
-            matched |= use_row(all, all->patterns[i], rule);
-    query->answer = matched;
+    const struct finding *finding = query->finding;
+    if (finding->first_access) {
+        const struct known_profile *first = profile_of_access(*query, finding->first_batch, finding->first_access);
+        const struct known_profile *second = profile_of_access(*query, finding->batch, finding->second_access);
+        if (first->has_tensor == second->has_tensor && first->has_slot == second->has_slot) {
+            query->answer = use_rows(query->all, finding, first->profile, second->profile);
+            return;
+        }
+    }
+    query->topic = finding_topic(query->trace, finding);
+    int32_t slot = finding->slot != NO_SLOT ? finding->slot : slot_of(query->trace, query->topic.first);
+    slot = slot != NO_SLOT ? slot : slot_of(query->trace, query->topic.second);
+    struct profile first = profile_of(query, &query->topic.first, slot);
+    query->answer = use_rows(query->all, finding, first, profile_of(query, &query->topic.second, slot));
 }
 
 static void classify_access(void *context)
 {
     struct query *query = context;
-    struct suppressions *all = query->all;
-    struct party party = query->topic.second;
-    struct profile profile = profile_of(query, &query->topic.second, NO_SLOT);
-    uint32_t key[] = {profile.site, profile.data, profile.matches, tensor_of(query->trace, party) != NULL,
-                      slot_of(query->trace, party) != NO_SLOT};
-    if (profile.site != NO_NUMBER || all->matches_any_site)
-        query->answer = 1 + number_of(&all->profiles, key, sizeof key);
+    const struct known_profile *own = profile_of_access(*query, query->topic.second.batch, query->topic.second.access);
+    uint32_t key[] = {own->profile.site, own->profile.data, own->profile.matches, own->has_tensor, own->has_slot};
+    if (own->profile.site != NO_NUMBER || query->all->matches_any_site)
+        query->answer = 1 + number_of(&query->all->profiles, key, sizeof key);
 }
 
 static uint32_t answer_under_lock(void (*work)(void *query), struct query query)
@@ -309,14 +350,13 @@ bool is_suppressed(struct suppressions *suppressions, const struct trace *trace,
     /* Accepting a finding must not turn a trace that was never checked in full into a PASS. */
     if (!suppressions || finding->rule == DEPV_RULE_INCOMPLETE_TRACE)
         return false;
-    return answer_under_lock(judge_finding,
-                             (struct query){suppressions, trace, finding, finding_topic(trace, finding)});
+    return answer_under_lock(judge_finding, (struct query){suppressions, trace, finding});
 }
 
 uint32_t suppression_class(struct suppressions *suppressions, const struct trace *trace, uint32_t batch,
                            const struct access *access)
 {
-    struct topic topic = {.second = {batch, (int64_t)access->task, access}, .tensor = ""};
+    struct topic topic = {.second = {batch, (int64_t)access->task, access}};
     return suppressions ? answer_under_lock(classify_access, (struct query){suppressions, trace, NULL, topic}) : 0;
 }
 

@@ -7,8 +7,8 @@
 /* From a list of files that ends with NULL. Fails if one is unusable, and returns NULL if they have no rows. */
 struct suppressions *read_suppressions(const char *const *paths);
 
-/* Adds what a hazard's row of the report would, if it were pasted. */
-void suppress_fault_of(struct suppressions **suppressions, const struct trace *trace, const struct finding *hazard);
+/* Adds what a hazard's row of the report would, if it were pasted. False if it has that row already. */
+bool suppress_fault_of(struct suppressions **suppressions, const struct trace *trace, const struct finding *hazard);
 
 /* These two need the trace's names, and may be called on several threads at once. */
 bool is_suppressed(struct suppressions *suppressions, const struct trace *trace, const struct finding *finding);
