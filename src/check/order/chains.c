@@ -44,14 +44,15 @@ static uint32_t *follow_updates(const struct graph *graph, uint32_t number, uint
     return next;
 }
 
-enum { ENDS_CHAIN, KEPT_FOR_STREAM, CONTINUED };
+/* A threshold comes right after its update, and must not take the chain from a task that has a link from there. */
+enum { ENDS_CHAIN, KEPT_FOR_LINKS, KEPT_FOR_STREAM, CONTINUED };
 
 /* A join point that only leads from one task of a stream to the next need not be a chain of its own. */
 static void adopt_join(struct graph *graph, uint32_t position, uint32_t parent, uint32_t *heads)
 {
     uint8_t *states = graph->draft->chain_states;
     uint32_t latest = graph->predecessors[graph->predecessor_starts[position + 1] - 1];
-    if (latest > parent && states[latest] == ENDS_CHAIN && heads[latest] == latest &&
+    if (latest > parent && states[latest] <= KEPT_FOR_LINKS && heads[latest] == latest &&
         graph_edge(graph, parent, latest) != NO_RANK) {
         heads[latest] = heads[parent];
         states[latest] = CONTINUED;
@@ -70,8 +71,9 @@ static void assign_chains(struct graph *graph)
             adopt_join(graph, position, parent, chains);
         } else {
             parent = NO_POSITION;
+            uint8_t most = graph->nodes[position] < graph->draft->first_threshold ? KEPT_FOR_LINKS : ENDS_CHAIN;
             FOR_EACH_PREDECESSOR (predecessor, graph, position)
-                parent = states[*predecessor] == ENDS_CHAIN ? *predecessor : parent;
+                parent = states[*predecessor] <= most ? *predecessor : parent;
         }
         chains[position] = parent == NO_POSITION ? position : chains[parent];
         if (parent != NO_POSITION)
@@ -100,6 +102,7 @@ void list_predecessors(struct graph *graph, bool with_uncertain)
             *next = graph->positions[NODE_OF(need)];
             if (need & ON_ONE_STREAM && (on_stream == NO_POSITION || *next > on_stream))
                 on_stream = *next;
+            draft->chain_states[*next] = GREATER(draft->chain_states[*next], KEPT_FOR_LINKS);
             next++;
         }
         if (node >= draft->first_threshold && position < graph->first_stuck)

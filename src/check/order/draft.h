@@ -138,8 +138,8 @@ static inline bool only_places(const struct graph *graph, uint32_t from, uint32_
            use_at(graph, draft->thresholds[from - draft->first_threshold].use)->operation == RENDEZVOUS;
 }
 
-#define FOR_EACH_COUNTER(counter, draft)                                                                            \
-    for (const struct counter *(counter) = (draft)->counters; (counter) && (counter) < &arrlast((draft)->counters); \
-         (counter)++)
+#define FOR_EACH_COUNTER(item, draft)                                                                            \
+    for (const struct counter *(item) = (draft)->counters; (item) && (item) < &arrlast((draft)->counters); \
+         (item)++)
 
 #endif

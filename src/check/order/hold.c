@@ -23,8 +23,9 @@ struct source {
 
 struct gauge {
     uint32_t first_source, end_source; /* the one at the end only holds the final value */
+    uint32_t first_level, end_level;   /* in signals.levels */
     uint32_t hold;                     /* the rest is valid during that one */
-    uint32_t next_source, stalled_lanes;
+    uint32_t next_source, next_level, stalled_lanes;
     const struct gate *waiting;
     struct level_range value;
 };
@@ -47,6 +48,7 @@ struct signals {
     struct gate *gates; /* ascending */
     struct key_index gate_positions;
     struct gauge *gauges;
+    uint64_t *levels; /* the positions of the gates, gauge by gauge */
     struct source *sources;
     struct mark *marks;
     uint32_t *work, *touched_gauges;
@@ -75,7 +77,11 @@ static void add_gauge(struct signals *signals, const struct graph *graph, const 
     }
     uint32_t end = (uint32_t)arrlenu(signals->sources), lanes = 0;
     arrput(signals->sources, ((struct source){.before = value, .position = NO_POSITION}));
-    arrput(signals->gauges, ((struct gauge){first, end}));
+    arrput(signals->gauges, ((struct gauge){first, end, (uint32_t)arrlenu(signals->levels)}));
+    for (uint32_t i = counter->first_threshold; i < counter[1].first_threshold; i++)
+        if (draft->thresholds[i].is_open)
+            arrput(signals->levels, threshold_position(graph, i));
+    arrlast(signals->gauges).end_level = (uint32_t)arrlenu(signals->levels);
     for (uint32_t i = end; i-- > first;) {
         uint32_t *last = &last_on_chain[graph->chains[signals->sources[i].position]];
         if (*last <= first) {
@@ -126,6 +132,7 @@ void signals_free(struct signals *signals)
     arrfree(signals->gates);
     key_index_free(&signals->gate_positions);
     arrfree(signals->gauges);
+    arrfree(signals->levels);
     arrfree(signals->sources);
     arrfree(signals->work);
     arrfree(signals->touched_gauges);
@@ -139,13 +146,14 @@ static bool is_done(const struct signals *signals, uint32_t position)
     return position < signals->held || (mark->hold == signals->hold && mark->is_done);
 }
 
+/* What lies on the held position's chain is never run. */
 static struct mark *demand(const struct graph *graph, uint32_t position)
 {
     struct signals *signals = graph->signals;
     struct mark *mark = &signals->marks[position];
     if (mark->hold != signals->hold) {
         *mark = (struct mark){signals->hold, graph->predecessor_starts[position + 1]};
-        if (position != signals->held)
+        if (graph->chains[position] != graph->chains[signals->held])
             arrput(signals->work, position + 1);
     }
     return mark;
@@ -214,33 +222,48 @@ static struct gauge *gauge_of(struct signals *signals, const struct gate *gate)
     uint32_t low = gauge->first_source;
     for (uint32_t count = gauge->end_source - low; count > 0; count /= 2)
         low += signals->sources[low + count / 2].position < signals->held ? count - count / 2 : 0;
-    *gauge = (struct gauge){gauge->first_source,         gauge->end_source, signals->hold, low, 0, NULL,
-                            signals->sources[low].before};
+    gauge->hold = signals->hold;
+    gauge->next_source = low;
+    gauge->next_level = gauge->first_level + (uint32_t)lower_bound(signals->levels + gauge->first_level,
+                                                                   gauge->end_level - gauge->first_level,
+                                                                   sizeof *signals->levels, signals->held);
+    gauge->stalled_lanes = 0;
+    gauge->waiting = NULL;
+    gauge->value = signals->sources[low].before;
     arrput(signals->touched_gauges, gate->gauge);
     return gauge;
+}
+
+/* Something that the position needs and that is not done, or NO_POSITION. A gate tries the lowest one of its gauge
+ * first, which spares a far target the way down through all of them. */
+static uint32_t next_need(const struct graph *graph, uint32_t position, struct gauge *gauge)
+{
+    struct signals *signals = graph->signals;
+    for (; gauge && signals->levels[gauge->next_level] < position; gauge->next_level++, signals->budget--)
+        if (!is_done(signals, (uint32_t)signals->levels[gauge->next_level]))
+            return (uint32_t)signals->levels[gauge->next_level];
+    for (uint32_t *cursor = &signals->marks[position].cursor;
+         *cursor > graph->predecessor_starts[position] && graph->predecessors[*cursor - 1] >= signals->held;
+         --*cursor, signals->budget--)
+        if (!is_done(signals, graph->predecessors[*cursor - 1]))
+            return graph->predecessors[*cursor - 1];
+    return NO_POSITION;
 }
 
 static void advance(const struct graph *graph, uint32_t position)
 {
     struct signals *signals = graph->signals;
-    struct mark *mark = &signals->marks[position];
-    for (; mark->cursor > graph->predecessor_starts[position]; mark->cursor--, signals->budget--) {
-        uint32_t predecessor = graph->predecessors[mark->cursor - 1];
-        if (predecessor < signals->held)
-            break;
-        if (!is_done(signals, predecessor)) {
-            wait_for(graph, predecessor, position + 1, &mark->next_watcher);
-            return;
-        }
-    }
     uint32_t gate = key_index_rank(&signals->gate_positions, position);
-    if (gate == NO_RANK) {
+    struct gauge *gauge = gate == NO_RANK ? NULL : gauge_of(signals, &signals->gates[gate]);
+    uint32_t need = next_need(graph, position, gauge);
+    if (need != NO_POSITION) {
+        wait_for(graph, need, position + 1, &signals->marks[position].next_watcher);
+    } else if (gauge) {
+        gauge->waiting = &signals->gates[gate];
+        feed(graph, gauge);
+    } else {
         finish(graph, position);
-        return;
     }
-    struct gauge *gauge = gauge_of(signals, &signals->gates[gate]);
-    gauge->waiting = &signals->gates[gate];
-    feed(graph, gauge);
 }
 
 /* True if some other order of a signal's adds and raises might have met a wait that was not met. */
