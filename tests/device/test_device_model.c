@@ -248,6 +248,7 @@ static void every_pair_has_the_order_that_all_runs_give_it(void)
 {
     try_programs(false);
     CU_ASSERT_TRUE(rule_counts[DEPV_RULE_DEADLOCK] > 50 && rule_counts[DEPV_RULE_LOST_SIGNAL] > 50);
+    CU_ASSERT_TRUE(raised_waits > 20);
 }
 
 static void accesses_locks_and_lifetimes_get_their_findings(void)

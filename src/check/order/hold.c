@@ -3,6 +3,7 @@
 #include "check/order/hold.h"
 
 #include "check/order/draft.h"
+#include "check/order/spine.h"
 
 enum { STEPS_PER_POSITION = 64, SPARE_STEPS = 1 << 24, FREE_STEPS = 256, NONE = 0 };
 
@@ -51,6 +52,7 @@ struct signals {
     uint64_t *levels; /* the positions of the gates, gauge by gauge */
     struct source *sources;
     struct mark *marks;
+    struct spine spine;
     uint32_t *work, *touched_gauges;
     uint32_t hold, held;
     int64_t budget;
@@ -121,6 +123,7 @@ struct signals *signals_new(const struct graph *graph)
         key_index_add(&signals->gate_positions, gate->position);
     key_index_seal(&signals->gate_positions);
     signals->marks = NEW_ZEROED(struct mark, graph->size);
+    spine_fit(&signals->spine, graph, 0, graph->size - 1, NULL);
     signals->budget = SPARE_STEPS + (int64_t)STEPS_PER_POSITION * graph->size;
     return signals;
 }
@@ -136,6 +139,7 @@ void signals_free(struct signals *signals)
     arrfree(signals->sources);
     arrfree(signals->work);
     arrfree(signals->touched_gauges);
+    spine_free(&signals->spine);
     mem_free(signals->marks);
     mem_free(signals);
 }
@@ -146,14 +150,14 @@ static bool is_done(const struct signals *signals, uint32_t position)
     return position < signals->held || (mark->hold == signals->hold && mark->is_done);
 }
 
-/* What lies on the held position's chain is never run. */
+/* What plainly comes after the held position is never run. */
 static struct mark *demand(const struct graph *graph, uint32_t position)
 {
     struct signals *signals = graph->signals;
     struct mark *mark = &signals->marks[position];
     if (mark->hold != signals->hold) {
         *mark = (struct mark){signals->hold, graph->predecessor_starts[position + 1]};
-        if (graph->chains[position] != graph->chains[signals->held])
+        if (graph->chains[position] != graph->chains[signals->held] && !spine_proves(&signals->spine, signals->held, position))
             arrput(signals->work, position + 1);
     }
     return mark;
