@@ -142,8 +142,7 @@ struct program random_program(uint64_t seed, bool with_memory)
         author.allocators[i / BLOCKS][i % BLOCKS] = NOBODY;
     int streams = 1 + below(&author, STREAMS), batches[MOST_RANKS] = {0}, signals = below(&author, 5);
     bool has_lifetimes = below(&author, 2), is_shuffled = below(&author, 2);
-    FOR_EACH_TASK(number, program)
-    {
+    FOR_EACH_TASK (number, program) {
         struct task *task = &program->tasks[number];
         int other = is_shuffled ? below(&author, number + 1) : number;
         task->id = program->tasks[other].id;
@@ -247,13 +246,12 @@ static void record_rank(const struct program *program, int rank)
     }
     /* A trace without accesses cannot pass. */
     depv_record_range((depv_task){0, MOST_TASKS, 0, 0}, DEPV_READ, BYTES, BYTES + 1);
-    FOR_EACH_TASK(task, program)
-    {
+    FOR_EACH_TASK (task, program) {
         if (program->tasks[task].rank != rank)
             continue;
         launch(program, task);
-        FOR_EACH_CALL(call, program, task)
-        record_call(&program->tasks[task], call, &allocations[task], allocations);
+        FOR_EACH_CALL (call, program, task)
+            record_call(&program->tasks[task], call, &allocations[task], allocations);
         for (int other = 0; program->pairs_conflict && other < program->task_count; other++) {
             uint64_t byte = pairs + (uint64_t)(other < task ? other * MOST_TASKS + task : task * MOST_TASKS + other);
             depv_record_range(name_of(&program->tasks[task]), DEPV_WRITE, byte, byte + 1);

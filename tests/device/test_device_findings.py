@@ -17,7 +17,7 @@ class Cut(Scenario):
         self.calls.append(("promise_order_first",))
 
     def on_maybe(self, producer, consumer):
-        self.calls.append(("uncertain_edge", *self.tasks[producer], *self.tasks[consumer], "a guess", "look"))
+        self.calls.append(("uncertain_edge", *self.tasks[producer], *self.tasks[consumer]))
 
     def record(self, folder):
         for rank, calls in enumerate(self.processes):
@@ -56,7 +56,8 @@ class Signals(DeviceCase):
 
     def test_two_parties_of_one_rendezvous_are_not_told_to_wait_for_each_other(self):
         result = self.expect(FAIL, "task a on s0; meet a k 2; W a addr 0 8; task b on s1; meet b k 2; R b addr 0 8")
-        self.assertIn("rendezvous", result.stdout)
+        self.assertIn("no wait can order them", result.stdout)
+        self.assertEqual([row["rule"] for row in result.findings], ["read_before_write"])
         self.assertNotIn("record an event", result.stdout)
 
     def test_a_counter_carries_its_value_from_batch_to_batch(self):
@@ -99,7 +100,9 @@ class Hangs(DeviceCase):
         self.assertEqual(len(self.expect(FAIL, body, "signal 'n'", "lower the wait from 2 to 1").findings), 1)
 
     def test_races_behind_a_cycle_are_found_and_paths_through_it_are_kept(self):
-        knot = "task w; task a; task b; task c; task r; task x; edge a b; edge b c; edge c a; edge w c; edge a r; edge b x"
+        knot = (
+            "task w; task a; task b; task c; task r; task x; edge a b; edge b c; edge c a; edge w c; edge a r; edge b x"
+        )
         result = self.expect(FAIL, f"{knot}; W w addr 0 8; R r addr 0 8; W r addr 8 16; W x addr 8 16")
         self.assertEqual(sorted(row["rule"] for row in result.findings), ["cycle", "write_after_write"])
 

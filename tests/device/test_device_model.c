@@ -16,9 +16,9 @@ static int verdict_counts[DEPV_INCONCLUSIVE + 1], rule_counts[RULES], raised_wai
 
 static int task_of(const struct program *program, const depv_finding_task *named)
 {
-    FOR_EACH_TASK(task, program)
-    if (named->present && program->tasks[task].id == named->id >> 16)
-        return task;
+    FOR_EACH_TASK (task, program)
+        if (named->present && program->tasks[task].id == named->id >> 16)
+            return task;
     return NOBODY;
 }
 
@@ -31,12 +31,12 @@ static void require(const struct runs *runs, pairs faults, depv_rule rule, int f
 /* The first task that frees what `allocator` allocated, or NOBODY; `first_free` is then its call. */
 static int freer_of(const struct program *program, int allocator, const struct call **first_free)
 {
-    FOR_EACH_TASK(task, program)
-    FOR_EACH_CALL(call, program, task)
-    if (call->verb == FREE && call->value == allocator) {
-        *first_free = call;
-        return task;
-    }
+    FOR_EACH_TASK (task, program)
+        FOR_EACH_CALL (call, program, task)
+            if (call->verb == FREE && call->value == allocator) {
+                *first_free = call;
+                return task;
+            }
     return NOBODY;
 }
 
@@ -45,25 +45,24 @@ static void add_lifetime_faults(const struct runs *runs, pairs faults)
     const struct program *program = runs->program;
     int holders[MOST_RANKS][BLOCKS];
     memset(holders, NOBODY, sizeof holders);
-    FOR_EACH_TASK(task, program)
-    FOR_EACH_CALL(call, program, task)
-    {
-        const struct call *first_free = NULL;
-        if (call->verb == ALLOCATE) {
-            int *holder = &holders[program->tasks[task].rank][call->object];
-            if (!call->value)
-                require(runs, faults, DEPV_RULE_WRITE_AFTER_WRITE, freer_of(program, *holder, &first_free), task);
-            *holder = task;
-        } else if (call->verb == BLOCK_ACCESS || call->verb == USE || call->verb == FREE) {
-            int freer = freer_of(program, call->value, &first_free);
-            if (call->verb == FREE && call != first_free) {
-                faults[DEPV_RULE_USE_AFTER_FREE][freer] |= ONLY(task);
-                continue;
+    FOR_EACH_TASK (task, program)
+        FOR_EACH_CALL (call, program, task) {
+            const struct call *first_free = NULL;
+            if (call->verb == ALLOCATE) {
+                int *holder = &holders[program->tasks[task].rank][call->object];
+                if (!call->value)
+                    require(runs, faults, DEPV_RULE_WRITE_AFTER_WRITE, freer_of(program, *holder, &first_free), task);
+                *holder = task;
+            } else if (call->verb == BLOCK_ACCESS || call->verb == USE || call->verb == FREE) {
+                int freer = freer_of(program, call->value, &first_free);
+                if (call->verb == FREE && call != first_free) {
+                    faults[DEPV_RULE_USE_AFTER_FREE][freer] |= ONLY(task);
+                    continue;
+                }
+                require(runs, faults, DEPV_RULE_USE_BEFORE_ALLOCATION, call->value, task);
+                require(runs, faults, DEPV_RULE_USE_AFTER_FREE, task, freer);
             }
-            require(runs, faults, DEPV_RULE_USE_BEFORE_ALLOCATION, call->value, task);
-            require(runs, faults, DEPV_RULE_USE_AFTER_FREE, task, freer);
         }
-    }
 }
 
 static void add_lost_signals(const struct runs *runs, pairs faults)
@@ -79,11 +78,11 @@ static void add_lost_signals(const struct runs *runs, pairs faults)
 
 static bool share_a_lock(const struct program *program, int a, int b)
 {
-    FOR_EACH_CALL(one, program, a)
-    FOR_EACH_CALL(other, program, b)
-    if (one->verb == HOLD && other->verb == HOLD &&
-        object_in_job(&program->tasks[a], one) == object_in_job(&program->tasks[b], other))
-        return true;
+    FOR_EACH_CALL (one, program, a)
+        FOR_EACH_CALL (other, program, b)
+            if (one->verb == HOLD && other->verb == HOLD &&
+                object_in_job(&program->tasks[a], one) == object_in_job(&program->tasks[b], other))
+                return true;
     return false;
 }
 
@@ -112,24 +111,22 @@ static enum clash hazard_of(const struct runs *runs, int a, int b)
     if (a == b || comes_before(runs, a, b) || comes_before(runs, b, a) || share_a_lock(program, a, b))
         return NONE;
     enum clash worst = program->pairs_conflict ? CERTAIN : NONE;
-    FOR_EACH_CALL(one, program, a)
-    FOR_EACH_CALL(other, program, b)
-    {
-        enum clash clash = clash_of(&program->tasks[a], one, &program->tasks[b], other);
-        worst = clash > worst ? clash : worst;
-    }
+    FOR_EACH_CALL (one, program, a)
+        FOR_EACH_CALL (other, program, b) {
+            enum clash clash = clash_of(&program->tasks[a], one, &program->tasks[b], other);
+            worst = clash > worst ? clash : worst;
+        }
     return worst;
 }
 
 static enum clash worst_hazard(const struct runs *runs, const task_set *excused)
 {
     enum clash worst = NONE;
-    FOR_EACH_TASK(a, runs->program)
-    FOR_EACH_TASK(b, runs->program)
-    {
-        enum clash clash = excused[a] & ONLY(b) || excused[b] & ONLY(a) ? NONE : hazard_of(runs, a, b);
-        worst = clash > worst ? clash : worst;
-    }
+    FOR_EACH_TASK (a, runs->program)
+        FOR_EACH_TASK (b, runs->program) {
+            enum clash clash = excused[a] & ONLY(b) || excused[b] & ONLY(a) ? NONE : hazard_of(runs, a, b);
+            worst = clash > worst ? clash : worst;
+        }
     return worst;
 }
 
@@ -148,16 +145,15 @@ static void try_raised_wait(const struct program *program, const depv_finding *f
     char *rest;
     long old = strtol(from + strlen(" from "), &rest, 10), raised = strtol(rest + strlen(" to "), NULL, 10);
     bool helps = false;
-    FOR_EACH_TASK(task, program)
-    FOR_EACH_CALL(call, program, task)
-    {
-        if (helps || call->verb != WAIT || call->value != old)
-            continue;
-        struct program changed = *program;
-        changed.tasks[task].calls[call - program->tasks[task].calls].value = (int)raised;
-        struct runs runs = runs_of(&changed);
-        helps = !runs.unfinished && (comes_before(&runs, first, second) || comes_before(&runs, second, first));
-    }
+    FOR_EACH_TASK (task, program)
+        FOR_EACH_CALL (call, program, task) {
+            if (helps || call->verb != WAIT || call->value != old)
+                continue;
+            struct program changed = *program;
+            changed.tasks[task].calls[call - program->tasks[task].calls].value = (int)raised;
+            struct runs runs = runs_of(&changed);
+            helps = !runs.unfinished && (comes_before(&runs, first, second) || comes_before(&runs, second, first));
+        }
     CU_ASSERT_TRUE(helps);
     raised_waits++;
 }

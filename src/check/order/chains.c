@@ -1,28 +1,6 @@
 /* Lists each position's predecessors, and covers the graph with chains. */
 #include "check/order/draft.h"
 
-static void sort_positions(uint32_t *positions, size_t count)
-{
-    enum { FEW = 32 };
-    if (count <= FEW) {
-        for (size_t i = 1; i < count; i++) {
-            uint32_t moved = positions[i];
-            size_t place = i;
-            for (; place > 0 && positions[place - 1] > moved; place--)
-                positions[place] = positions[place - 1];
-            positions[place] = moved;
-        }
-        return;
-    }
-    uint64_t *keys = NEW_ARRAY(uint64_t, count);
-    for (size_t i = 0; i < count; i++)
-        keys[i] = positions[i];
-    sort_keys(keys, count);
-    for (size_t i = 0; i < count; i++)
-        positions[i] = (uint32_t)keys[i];
-    mem_free(keys);
-}
-
 /* A threshold follows the one below it, and unless it is open, the updates that met it in the replay: of raises the
  * last, and of adds all that no lower threshold follows. */
 static uint32_t *follow_updates(const struct graph *graph, uint32_t number, uint32_t *next)
@@ -107,7 +85,7 @@ void list_predecessors(struct graph *graph, bool with_uncertain)
         }
         if (node >= draft->first_threshold && position < graph->first_stuck)
             next = follow_updates(graph, node - draft->first_threshold, next);
-        sort_positions(first, (size_t)(next - first));
+        sort_numbers(first, (size_t)(next - first));
         graph->predecessor_starts[position + 1] = (uint32_t)(next - graph->predecessors);
         graph->chains[position] = on_stream;
         if (on_stream != NO_POSITION)

@@ -154,8 +154,7 @@ static uint64_t position_of_update(const void *record, const void *context)
 void order_updates(struct graph *graph)
 {
     struct draft *draft = graph->draft;
-    FOR_EACH_COUNTER(counter, draft)
-    {
+    FOR_EACH_COUNTER (counter, draft) {
         struct update *updates = draft->updates;
         uint32_t first = counter->first_update, end = counter[1].first_update;
         bool ascend = true;

@@ -75,6 +75,9 @@ void list_predecessors(struct graph *graph, bool with_uncertain);
 /* verify.c opens the thresholds whose edges do not hold in every run. False if all do. */
 bool open_thresholds(struct graph *graph, unsigned round);
 
+/* For nodes or positions. */
+void sort_numbers(uint32_t *numbers, size_t count);
+
 static inline uint64_t join_key(int64_t id)
 {
     return (uint64_t)(id - MIN_TASK_ID);
@@ -138,8 +141,7 @@ static inline bool only_places(const struct graph *graph, uint32_t from, uint32_
            use_at(graph, draft->thresholds[from - draft->first_threshold].use)->operation == RENDEZVOUS;
 }
 
-#define FOR_EACH_COUNTER(item, draft)                                                                            \
-    for (const struct counter *(item) = (draft)->counters; (item) && (item) < &arrlast((draft)->counters); \
-         (item)++)
+#define FOR_EACH_COUNTER(item, draft) \
+    for (const struct counter *(item) = (draft)->counters; (item) && (item) < &arrlast((draft)->counters); (item)++)
 
 #endif

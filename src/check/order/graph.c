@@ -27,3 +27,25 @@ int64_t graph_task(const struct graph *graph, uint32_t node)
         return (int64_t)nodes->joins.keys[rank] + MIN_TASK_ID;
     return rank - joins < arrlenu(nodes->tasks.keys) ? (int64_t)nodes->tasks.keys[rank - joins] : NO_TASK;
 }
+
+void sort_numbers(uint32_t *numbers, size_t count)
+{
+    enum { FEW = 32 };
+    if (count <= FEW) {
+        for (size_t i = 1; i < count; i++) {
+            uint32_t moved = numbers[i];
+            size_t place = i;
+            for (; place > 0 && numbers[place - 1] > moved; place--)
+                numbers[place] = numbers[place - 1];
+            numbers[place] = moved;
+        }
+        return;
+    }
+    uint64_t *keys = NEW_ARRAY(uint64_t, count);
+    for (size_t i = 0; i < count; i++)
+        keys[i] = numbers[i];
+    sort_keys(keys, count);
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = (uint32_t)keys[i];
+    mem_free(keys);
+}

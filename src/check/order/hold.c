@@ -157,7 +157,8 @@ static struct mark *demand(const struct graph *graph, uint32_t position)
     struct mark *mark = &signals->marks[position];
     if (mark->hold != signals->hold) {
         *mark = (struct mark){signals->hold, graph->predecessor_starts[position + 1]};
-        if (graph->chains[position] != graph->chains[signals->held] && !spine_proves(&signals->spine, signals->held, position))
+        if (graph->chains[position] != graph->chains[signals->held] &&
+            !spine_proves(&signals->spine, signals->held, position))
             arrput(signals->work, position + 1);
     }
     return mark;

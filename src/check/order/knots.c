@@ -27,12 +27,6 @@ static void enter(struct search *search, uint32_t node)
     arrput(search->visits, ((struct visit){node, search->graph->draft->need_starts[node], search->count}));
 }
 
-static uint64_t node_number(const void *record, const void *context)
-{
-    (void)context;
-    return *(const uint32_t *)record;
-}
-
 static void leave(struct search *search)
 {
     struct visit visit = arrpop(search->visits);
@@ -47,8 +41,7 @@ static void leave(struct search *search)
         knots->of_node[node] = (uint32_t)arrlenu(knots->starts) - 1;
         arrput(knots->nodes, node);
     } while (node != visit.node);
-    if (arrlenu(knots->nodes) > first + 1)
-        sort_records(knots->nodes + first, arrlenu(knots->nodes) - first, sizeof node, node_number, NULL);
+    sort_numbers(knots->nodes + first, arrlenu(knots->nodes) - first);
     arrput(knots->starts, (uint32_t)arrlenu(knots->nodes));
 }
 

@@ -108,11 +108,13 @@ static void link_barriers(struct graph *graph, uint32_t first_node, size_t first
     uint32_t count = graph->node_count - first_node;
     arrfill(draft->chain_states, count, 0);
     uint8_t *states = draft->chain_states;
-    for (const struct link *link = draft->links + first_link; link < draft->links + arrlenu(draft->links); link++)
-        if (!(link->from & UNCERTAIN) && NODE_OF(link->from) < link->to) {
-            states[NODE_OF(link->from) - first_node] |= LEADS;
-            states[link->to - first_node] |= FOLLOWS;
+    for (size_t i = first_link; i < arrlenu(draft->links); i++) {
+        struct link link = draft->links[i];
+        if (!(link.from & UNCERTAIN) && NODE_OF(link.from) < link.to) {
+            states[NODE_OF(link.from) - first_node] |= LEADS;
+            states[link.to - first_node] |= FOLLOWS;
         }
+    }
     for (uint32_t i = 0; i < count; i++) {
         bool is_barrier = first_node + i == barriers.after;
         for (size_t side = 0; side < COUNT_OF(barriers.before); side++)

@@ -50,8 +50,7 @@ static void build(struct low_waits *waits)
     waits->values = NEW_ARRAY(uint64_t, arrlenu(draft->updates));
     waits->chains_left = NEW_ARRAY(uint32_t, arrlenu(draft->updates));
     waits->chain_visits = NEW_ZEROED(uint32_t, graph->chain_count);
-    FOR_EACH_COUNTER(counter, draft)
-    {
+    FOR_EACH_COUNTER (counter, draft) {
         counters[use_at(graph, draft->thresholds[counter->first_threshold].use)->object] =
             (uint32_t)(counter - draft->counters);
         uint64_t value = 0;

@@ -123,6 +123,7 @@ static void place(struct run *run, uint32_t node)
     struct draft *draft = run->draft;
     if (node < draft->first_threshold)
         give_position(graph, node);
+    size_t queued = arrlenu(run->helpers);
     for (uint32_t next = draft->first_watchers[node]; next;) {
         uint32_t watcher = next - 1;
         next = draft->next_watchers[watcher];
@@ -131,6 +132,8 @@ static void place(struct run *run, uint32_t node)
         else
             apply(run, &draft->updates[watcher - graph->node_count]);
     }
+    if (arrlenu(run->helpers) > queued + 1)
+        sort_numbers(run->helpers + queued, arrlenu(run->helpers) - queued);
 }
 
 static void place_all_ready(struct run *run)

@@ -9,8 +9,7 @@ static struct link *need_updates(struct graph *graph)
     for (uint32_t node = 0; node < draft->first_threshold; node++)
         for (uint32_t i = draft->need_starts[node]; i < draft->need_starts[node + 1]; i++)
             arrput(links, ((struct link){draft->needs[i], node}));
-    FOR_EACH_COUNTER(counter, draft)
-    {
+    FOR_EACH_COUNTER (counter, draft) {
         uint32_t lowest = counter[1].first_threshold, base = draft->first_threshold;
         for (; lowest > counter->first_threshold && threshold_position(graph, lowest - 1) == NO_POSITION; lowest--)
             if (lowest - 1 > counter->first_threshold)

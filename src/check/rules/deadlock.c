@@ -1,179 +1,8 @@
 #include "check/rules/deadlock.h"
 
 #include "check/rules/cycle.h"
+#include "check/rules/deadlock_words.h"
 #include "trace/names.h"
-#include "trace/naming.h"
-
-#include <inttypes.h>
-
-enum { SHOWN_RANKS = 8 };
-
-/* A flaw's detail. The trace of a rank that hangs ends there, so what it would have done later is missing too. */
-struct deadlock {
-    const struct hang *hang;
-    const struct hang_step *held_up; /* the wait of a rank that this one waits for; may be NULL */
-    uint32_t held_up_rank;
-};
-
-static void add_wait(char **text, const struct trace *trace, const struct hang_step *step)
-{
-    const struct signal_use *use = step->use;
-    text_add(text, use->operation == RENDEZVOUS ? "waits at " : "waits for ");
-    if (use->operation == FLAG_TAKE)
-        text_printf(text, "set %" PRIu64 " of ", use->value + 1);
-    add_sync_name(text, trace, use->object,
-                  use->operation == RENDEZVOUS  ? "rendezvous"
-                  : use->operation == FLAG_TAKE ? "flag"
-                                                : "signal");
-    if (use->operation == SIGNAL_WAIT)
-        text_printf(text, " to reach %" PRIu64, use->value);
-}
-
-static bool has_every_rank(const struct trace *trace, const struct signal_use *use)
-{
-    return trace->job && use->operation == RENDEZVOUS && use->value == arrlenu(trace->ranks);
-}
-
-/* The ranks of the job that did their part, or those that did not. */
-static uint32_t *ranks_that(const struct trace *trace, const struct hang *hang, bool arrived)
-{
-    uint32_t *ranks = NULL;
-    for (uint32_t rank = 0, next = 0; rank < arrlenu(trace->ranks); rank++) {
-        bool has_arrived = next < arrlenu(hang->arrived) && hang->arrived[next] == rank;
-        next += has_arrived;
-        if (has_arrived == arrived)
-            arrput(ranks, rank);
-    }
-    return ranks;
-}
-
-static void add_ranks(char **text, const struct trace *trace, const struct hang *hang, bool arrived)
-{
-    uint32_t *ranks = ranks_that(trace, hang, arrived);
-    size_t count = arrlenu(ranks), shown = count > SHOWN_RANKS + 1 ? SHOWN_RANKS : count;
-    text_add(text, count == 1 ? "rank " : "ranks ");
-    for (size_t i = 0; i < shown; i++)
-        text_printf(text, "%s%" PRIu32, i == 0 ? "" : i + 1 == count ? " and " : ", ", ranks[i]);
-    if (shown < count)
-        text_printf(text, " and %zu more", count - shown);
-    arrfree(ranks);
-}
-
-static void word_absent_parties(const struct trace *trace, const struct hang *hang, const struct wording *wording)
-{
-    const struct hang_step *step = hang->steps;
-    text_add(wording->headline, ", where ");
-    if (has_every_rank(trace, step->use)) {
-        add_ranks(wording->headline, trace, hang, false);
-        text_add(wording->headline, " never arrived");
-    } else {
-        text_printf(wording->headline, "only %" PRIu64 " of %" PRIu64 " parties arrived", step->total,
-                    step->use->value);
-        if (trace->job) {
-            text_add(wording->headline, ", from ");
-            add_ranks(wording->headline, trace, hang, true);
-        }
-    }
-    text_add(wording->advice, "make the same call in every party, with the same key and number of parties");
-}
-
-static void word_absent_signal(const struct trace *trace, const struct deadlock *deadlock,
-                               const struct wording *wording)
-{
-    const struct hang_step *step = deadlock->hang->steps;
-    bool is_shared = trace->sync_objects[step->use->object].is_shared;
-    if (step->use->operation == FLAG_TAKE)
-        text_add(wording->headline, ", which never comes");
-    else if (step->total == 0)
-        text_add(wording->headline, ", which nothing adds to or raises");
-    else
-        text_printf(wording->headline, ", which stops at %" PRIu64, step->total);
-    if (is_shared && deadlock->hang->arrived) {
-        text_add(wording->headline, " after the signals of ");
-        add_ranks(wording->headline, trace, deadlock->hang, true);
-    }
-    if (deadlock->held_up)
-        text_add(wording->advice, "have one of the ranks signal before it waits");
-    else if (step->use->operation == FLAG_TAKE)
-        text_add(wording->advice, "set the flag once for each take");
-    else
-        text_add(wording->advice, "add the signal that is missing");
-    if (step->total && !deadlock->held_up)
-        text_printf(wording->advice, ", or lower the wait from %" PRIu64 " to %" PRIu64, step->use->value, step->total);
-    if (trace->job && !is_shared && step->total == 0)
-        text_add(wording->advice, "; if another rank is to do that, both must call depv_share_signal");
-}
-
-static void word_unmet_wait(const struct trace *trace, const struct flaw *flaw, const struct wording *wording)
-{
-    const struct deadlock *deadlock = flaw->detail;
-    const struct hang_step *step = deadlock->hang->steps;
-    text_add(wording->advice, "it waits for ever");
-    if (deadlock->held_up) {
-        text_printf(wording->advice, ", while rank %" PRIu32 " ", deadlock->held_up_rank);
-        add_wait(wording->advice, trace, deadlock->held_up);
-    }
-    text_add(wording->advice, "; ");
-    add_wait(wording->headline, trace, step);
-    if (step->use->operation == RENDEZVOUS)
-        word_absent_parties(trace, deadlock->hang, wording);
-    else
-        word_absent_signal(trace, deadlock, wording);
-}
-
-static bool is_queued(const struct hang_step *step)
-{
-    return !step->use && step->edge == BY_STREAM;
-}
-
-/* Of the tasks that only queue behind one another, it shows the last. */
-static void word_circle(const struct trace *trace, const struct flaw *flaw, const struct wording *wording)
-{
-    const struct hang *hang = ((const struct deadlock *)flaw->detail)->hang;
-    size_t meetings = 0;
-    const struct hang_step *too_high = NULL;
-    FOR_EACH (step, hang->steps) {
-        const struct hang_step *previous = step == hang->steps ? &arrlast(hang->steps) : step - 1;
-        if (is_queued(previous) && is_queued(step))
-            continue;
-        char *text = NULL;
-        if (step->use) {
-            add_wait(&text, trace, step);
-            if (step->use->operation == SIGNAL_WAIT)
-                text_printf(&text, ", but without the next task it stays at %" PRIu64, step->reached);
-            else
-                text_add(&text, step->use->operation == FLAG_TAKE ? " by the next task" : " for the next task");
-            meetings += step->use->operation == RENDEZVOUS;
-            too_high = step->use->operation == SIGNAL_WAIT && step->reached && !too_high ? step : too_high;
-        }
-        arrput(*wording->steps, ((struct flaw_step){{step->batch, step->task, NULL}, text ? text : edge_words(step)}));
-    }
-    if (arrlenu(*wording->steps) == 1)
-        text_add(wording->headline, "a task waits for itself");
-    else
-        text_printf(wording->headline, "%zu tasks wait for each other in a circle", arrlenu(*wording->steps));
-    text_add(wording->advice, meetings > 1 ? "have all parties come to these rendezvous in one order, so that one side "
-                                             "sends while the other receives"
-                              : meetings   ? "let the parties of the rendezvous run side by side"
-                                           : "signal before waiting, or put the two on different streams");
-    if (too_high)
-        text_printf(wording->advice, ", or lower the wait from %" PRIu64 " to %" PRIu64, too_high->use->value,
-                    too_high->reached);
-}
-
-static const struct hang_step *first_wait(const struct hang *hang)
-{
-    const struct hang_step *step = hang->steps;
-    while (!step->use)
-        step++;
-    return step;
-}
-
-static struct flaw_subject subject_of(const struct trace *trace, const struct flaw *flaw)
-{
-    const struct deadlock *deadlock = flaw->detail;
-    return (struct flaw_subject){.tensor = sync_object_name(trace, first_wait(deadlock->hang)->use->object)};
-}
 
 static bool spans_ranks(const struct trace *trace, const struct signal_use *use)
 {
@@ -262,79 +91,82 @@ static uint8_t doubt_about(const struct trace *trace, const struct hang *hang, b
 }
 
 /* Only a rank whose trace was cut short counts, and a rendezvous says the most. */
-static void note_wait(const struct trace *trace, const struct hang_step **waits, uint32_t rank,
-                      const struct hang_step *step)
+static void note_wait(const struct trace *trace, struct deadlock **of_ranks, uint32_t rank, struct deadlock *deadlock)
 {
-    if (step->use && trace->ranks[rank]->is_unclosed && (!waits[rank] || step->use->operation == RENDEZVOUS))
-        waits[rank] = step;
-}
-
-/* By rank, one wait that holds it up. */
-static const struct hang_step **waits_of_ranks(const struct graph *graph)
-{
-    const struct trace *trace = graph->trace;
-    const struct hang_step **waits = NEW_ZEROED(const struct hang_step *, arrlenu(trace->ranks));
-    FOR_EACH (hang, graph->hangs) {
-        FOR_EACH (step, hang->steps)
-            note_wait(trace, waits, trace->batches[step->batch].rank, step);
-        FOR_EACH (rank, hang->arrived)
-            if (hang->steps->use->operation == RENDEZVOUS)
-                note_wait(trace, waits, *rank, hang->steps);
-    }
-    return waits;
+    if (trace->ranks[rank]->is_unclosed && (!of_ranks[rank] || is_at_rendezvous(deadlock)))
+        of_ranks[rank] = deadlock;
 }
 
 /* A signal is taken to be owed by a rank that gave it before. */
-static struct deadlock look_behind(const struct trace *trace, const struct hang *hang, const struct hang_step **waits)
+static void look_behind(const struct trace *trace, struct deadlock *deadlock, struct deadlock **of_ranks)
 {
-    const struct signal_use *use = hang->steps->use;
-    struct deadlock deadlock = {hang};
-    if (hang->is_circle || !spans_ranks(trace, use) || (use->operation == RENDEZVOUS && !has_every_rank(trace, use)))
-        return deadlock;
-    uint32_t *owing = ranks_that(trace, hang, use->operation != RENDEZVOUS);
+    const struct hang *hang = deadlock->hang;
+    if (hang->is_circle || !spans_ranks(trace, hang->steps->use) ||
+        (is_at_rendezvous(deadlock) && !has_every_rank(trace, hang->steps->use)))
+        return;
+    uint32_t *owing = ranks_that(trace, hang, !is_at_rendezvous(deadlock));
     FOR_EACH (rank, owing)
-        if (!deadlock.held_up && *rank != trace->batches[hang->batch].rank)
-            deadlock = (struct deadlock){hang, waits[*rank], *rank};
+        if (!deadlock->behind && *rank != trace->batches[hang->batch].rank) {
+            deadlock->behind = of_ranks[*rank];
+            deadlock->owing_rank = *rank;
+        }
     arrfree(owing);
-    return deadlock;
 }
 
-static struct flaw flaw_of_deadlock(struct deadlock deadlock)
+/* Each circle is told once, from a rendezvous if it has one. */
+static void fold_circle(struct deadlock *member)
 {
-    static const struct flaw_kind circle = {DEPV_RULE_DEADLOCK, .advice = "none of them can ever finish; ",
-                                            .subject = subject_of, .word = word_circle};
-    static const struct flaw_kind unmet = {DEPV_RULE_DEADLOCK, "a task ", .file = &dv_sync_file, .subject = subject_of,
-                                           .word = word_unmet_wait};
-    const struct hang *hang = deadlock.hang;
-    const struct hang_step *waiter = first_wait(hang),
-                           *next = waiter == &arrlast(hang->steps) ? hang->steps : waiter + 1;
-    struct flaw flaw = flaw_of(hang->is_circle ? &circle : &unmet, waiter->batch);
-    flaw.detail = memcpy(NEW_ARRAY(struct deadlock, 1), &deadlock, sizeof deadlock);
-    flaw.second = waiter->task;
-    flaw.line = waiter->use->line;
-    if (hang->is_circle) {
-        flaw.first = next->task;
-        flaw.first_batch = next->batch;
+    struct deadlock *teller = member, *next = member;
+    do {
+        next->is_told_elsewhere = true;
+        teller = is_at_rendezvous(next) && !is_at_rendezvous(teller) ? next : teller;
+    } while ((next = next->behind) != member);
+    teller->is_told_elsewhere = false;
+    teller->comes_round = true;
+}
+
+static void relate_ranks(const struct trace *trace, struct deadlock *deadlocks)
+{
+    struct deadlock **of_ranks = NEW_ZEROED(struct deadlock *, arrlenu(trace->ranks));
+    FOR_EACH (deadlock, deadlocks) {
+        FOR_EACH (step, deadlock->hang->steps)
+            if (step->use)
+                note_wait(trace, of_ranks, trace->batches[step->batch].rank, deadlock);
+        FOR_EACH (rank, deadlock->hang->arrived)
+            if (is_at_rendezvous(deadlock))
+                note_wait(trace, of_ranks, *rank, deadlock);
     }
-    return flaw;
+    FOR_EACH (deadlock, deadlocks) {
+        look_behind(trace, deadlock, of_ranks);
+        deadlock->is_told_elsewhere =
+            deadlock->behind && is_at_rendezvous(deadlock->behind) && !is_at_rendezvous(deadlock);
+    }
+    const struct deadlock **walked_from = NEW_ZEROED(const struct deadlock *, arrlenu(deadlocks));
+    FOR_EACH (start, deadlocks) {
+        struct deadlock *at = start;
+        for (; at && !walked_from[at - deadlocks]; at = at->behind)
+            walked_from[at - deadlocks] = start;
+        if (at && walked_from[at - deadlocks] == start)
+            fold_circle(at);
+    }
+    mem_free(of_ranks);
+    mem_free(walked_from);
 }
 
 void find_deadlocks(const struct stretch_facts *facts, struct found *found)
 {
-    const struct trace *trace = facts->trace;
-    if (facts->is_doubtful || !facts->graph->hangs || !trace->signal_uses.row_count)
+    struct deadlock *deadlocks = NULL;
+    FOR_EACH (hang, facts->graph->hangs)
+        if (!facts->is_doubtful && !is_cycle(hang))
+            arrput(deadlocks, (struct deadlock){hang});
+    if (!deadlocks)
         return;
+    if (facts->trace->job)
+        relate_ranks(facts->trace, deadlocks);
     bool is_still = stands_still(facts->graph);
-    const struct hang_step **waits = trace->job ? waits_of_ranks(facts->graph) : NULL;
-    FOR_EACH (hang, facts->graph->hangs) {
-        if (is_cycle(hang))
-            continue;
-        struct deadlock deadlock = look_behind(trace, hang, waits);
-        if (deadlock.held_up && deadlock.held_up->use->operation == RENDEZVOUS &&
-            hang->steps->use->operation != RENDEZVOUS)
-            continue;
-        arrput(found->flaws, flaw_of_deadlock(deadlock));
-        arrlast(found->flaws).doubt = doubt_about(trace, hang, is_still);
-    }
-    mem_free(waits);
+    FOR_EACH (deadlock, deadlocks)
+        if (!deadlock->is_told_elsewhere) {
+            arrput(found->flaws, flaw_of_deadlock(deadlock));
+            arrlast(found->flaws).doubt = doubt_about(facts->trace, deadlock->hang, is_still);
+        }
 }

@@ -48,21 +48,21 @@ static bool bounds_life(const struct lifetime_event *event)
 static void list_lives(struct judge *judge)
 {
     const struct table *events = &judge->trace->lifetime_events;
-    FOR_EACH_BATCH(batch, judge)
-    FOR_EACH_ROW (const struct lifetime_event, event, events, batch)
-        if (bounds_life(event))
-            key_index_add(&judge->allocations, event->allocation);
+    FOR_EACH_BATCH (batch, judge)
+        FOR_EACH_ROW (const struct lifetime_event, event, events, batch)
+            if (bounds_life(event))
+                key_index_add(&judge->allocations, event->allocation);
     key_index_seal(&judge->allocations);
     arrfill(judge->lives, arrlenu(judge->allocations.keys), 0xFF);
-    FOR_EACH_BATCH(batch, judge)
-    FOR_EACH_ROW (const struct lifetime_event, event, events, batch) {
-        if (!bounds_life(event))
-            continue;
-        struct life *life = &judge->lives[key_index_rank(&judge->allocations, event->allocation)];
-        struct moment *moment = event->operation == LIFETIME_FREE ? &life->free : &life->allocation;
-        if (moment->row == NO_ROW || event->line < events_of(judge)[moment->row].line)
-            *moment = moment_of(judge, batch, event);
-    }
+    FOR_EACH_BATCH (batch, judge)
+        FOR_EACH_ROW (const struct lifetime_event, event, events, batch) {
+            if (!bounds_life(event))
+                continue;
+            struct life *life = &judge->lives[key_index_rank(&judge->allocations, event->allocation)];
+            struct moment *moment = event->operation == LIFETIME_FREE ? &life->free : &life->allocation;
+            if (moment->row == NO_ROW || event->line < events_of(judge)[moment->row].line)
+                *moment = moment_of(judge, batch, event);
+        }
 }
 
 static struct life life_of(const struct judge *judge, uint32_t allocation)
@@ -152,23 +152,23 @@ static void judge_accesses(struct judge *judge, const uint32_t *positions)
 {
     const struct trace *trace = judge->trace;
     const struct access *accesses = table_rows(&trace->memory, 0);
-    FOR_EACH_BATCH(batch, judge)
-    FOR_EACH_ROW (const struct access, access, &trace->memory, batch) {
-        uint32_t row = (uint32_t)(access - accesses);
-        struct life life = life_of(judge, access->touches_nothing ? NO_ALLOCATION : trace->memory_allocations[row]);
-        struct moment now = {row, judge->graph ? positions[row] : judge->stretches[batch]};
-        require(judge, ACCESS_BEFORE_ALLOCATION, life.allocation, now);
-        require(judge, ACCESS_AFTER_FREE, now, life.free);
-    }
+    FOR_EACH_BATCH (batch, judge)
+        FOR_EACH_ROW (const struct access, access, &trace->memory, batch) {
+            uint32_t row = (uint32_t)(access - accesses);
+            struct life life = life_of(judge, access->touches_nothing ? NO_ALLOCATION : trace->memory_allocations[row]);
+            struct moment now = {row, judge->graph ? positions[row] : judge->stretches[batch]};
+            require(judge, ACCESS_BEFORE_ALLOCATION, life.allocation, now);
+            require(judge, ACCESS_AFTER_FREE, now, life.free);
+        }
 }
 
 static void judge_batches(struct judge *judge, const uint32_t *positions, bool with_accesses)
 {
     list_lives(judge);
-    FOR_EACH_BATCH(batch, judge)
-    FOR_EACH_ROW (const struct lifetime_event, event, &judge->trace->lifetime_events, batch)
-        if (event->operation != LIFETIME_ALLOCATE)
-            judge_event(judge, event, moment_of(judge, batch, event));
+    FOR_EACH_BATCH (batch, judge)
+        FOR_EACH_ROW (const struct lifetime_event, event, &judge->trace->lifetime_events, batch)
+            if (event->operation != LIFETIME_ALLOCATE)
+                judge_event(judge, event, moment_of(judge, batch, event));
     if (with_accesses && judge->trace->memory_allocations && arrlenu(judge->lives))
         judge_accesses(judge, positions);
     key_index_free(&judge->allocations);
