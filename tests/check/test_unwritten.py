@@ -48,7 +48,9 @@ def random_program(chance, base):
 
 
 def bytes_named(message):
-    first, last, times, stride = re.search(r"bytes (\d+)-(\d+)(?:, (\d+) times at a stride of (\d+))?", message).groups()
+    first, last, times, stride = re.search(
+        r"bytes (\d+)-(\d+)(?:, (\d+) times at a stride of (\d+))?", message
+    ).groups()
     return {byte + i * int(stride or 0) for i in range(int(times or 1)) for byte in range(int(first), int(last) + 1)}
 
 

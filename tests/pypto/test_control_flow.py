@@ -104,7 +104,10 @@ class ControlFlow(Case):
         ]
         tasks = [[seq, place << 16, root, root + 100, 1, 1, 1, 0, 0, -1, 0] for seq, place, root, _ in instances]
         save(run / TOPO, [TOPO_HEADER, *tasks])
-        lanes = {iteration: i % LANES + 1 for i, iteration in enumerate(dict.fromkeys(row[3] for row in instances if row[3] is not None))}
+        lanes = {
+            iteration: i % LANES + 1
+            for i, iteration in enumerate(dict.fromkeys(row[3] for row in instances if row[3] is not None))
+        }
         rows = [[*row[:3], *[4096 * lanes.get(row[3], 1) * has_workspaces] * 2] for row in instances]
         save(run / WORKSPACES, [["seqNo", "funcIdx", "rootIndex", "wsBegin", "wsEnd"], *rows])
         (run / "kernel_aicpu/controlFlow_host_1.cpp").write_text(kernel.text())

@@ -6,7 +6,17 @@ import unittest
 
 from brute_force import batches_of
 from harness import FAIL, INCONCLUSIVE, PASS, Case, read_rows, shared
-from pypto_run import FIRST_SUCCESSOR, MEMORY, MEMORY_HEADER, STATIC_COUNT, TOPO, TOPO_HEADER, load, save, without_successor
+from pypto_run import (
+    FIRST_SUCCESSOR,
+    MEMORY,
+    MEMORY_HEADER,
+    STATIC_COUNT,
+    TOPO,
+    TOPO_HEADER,
+    load,
+    save,
+    without_successor,
+)
 
 # A trace with more edges than this gives a seeded sample of them. 0 tries every edge.
 MOST_EDGES = int(os.environ.get("DEPVERIFY_MUTATIONS", 40))

@@ -4,7 +4,18 @@ import re
 import unittest
 
 from harness import FAIL, INCONCLUSIVE, PASS, UNUSABLE, Case, read_rows, shared
-from pypto_run import CELLS, FIRST_SUCCESSOR, MEMORY, STATIC_COUNT, WORKSPACES, edit, load, save, summary, without_successor
+from pypto_run import (
+    CELLS,
+    FIRST_SUCCESSOR,
+    MEMORY,
+    STATIC_COUNT,
+    WORKSPACES,
+    edit,
+    load,
+    save,
+    summary,
+    without_successor,
+)
 
 TRACES = shared("pypto")
 EXPECTED = read_rows(TRACES / "expected.csv")

@@ -71,7 +71,10 @@ class Runs(Case):
     def test_overlap_agrees_with_the_scheduler(self):
         outcomes = []
         for row in EXPECTED:
-            if "_par_" not in row["trace"] or not (run := self.run_of(row["trace"]), run / "scheduler_log.txt")[1].exists():
+            if (
+                "_par_" not in row["trace"]
+                or not (run := self.run_of(row["trace"]), run / "scheduler_log.txt")[1].exists()
+            ):
                 continue
             iterations = scheduled_iterations(run)
             (run / "program.json").unlink()
@@ -116,7 +119,9 @@ class Runs(Case):
 
         for kinds, verdict in (("max", "max"), PASS), (("max", "min"), FAIL):
             run = self.with_stores("race_par_two_loops", 52, make(kinds[0]))
-            edit_operations(run, lambda _, op, k=kinds[1]: op["opcode"] == "COPY_OUT" and op["line"] == 54 and make(k)(op))
+            edit_operations(
+                run, lambda _, op, k=kinds[1]: op["opcode"] == "COPY_OUT" and op["line"] == 54 and make(k)(op)
+            )
             mid, x = (next(row[6:8] for row in load(run / MEMORY) if row[5] == kind) for kind in "WR")
             edit(run / MEMORY, lambda row, mid=mid, x=x: [*row[:6], *(mid if row[5] == "W" else x), *row[8:]])
             self.assertEqual(self.check(run).returncode, verdict, kinds)
@@ -159,14 +164,19 @@ class Runs(Case):
         replace_in(control_flow_of(run), mark, "")
         replace_in(control_flow_of(run), "entry parallel for loop \n", "\n" + mark)
         self.assertEqual(self.check(run).returncode, PASS)
-        edit(run / MEMORY, lambda row: [*row[:9], "[8;64]", *row[10:]] if row[:4] == list("2000") and row[5] == "W" else row)
+        edit(
+            run / MEMORY,
+            lambda row: [*row[:9], "[8;64]", *row[10:]] if row[:4] == list("2000") and row[5] == "W" else row,
+        )
         (finding,) = self.check(run).findings
         self.assertRegex(finding["message"], "unwritten read of tensor 'tmp', rows 8-31.*iteration 2 of the parallel")
 
     def test_a_value_that_one_iteration_hands_to_the_next(self):
         run = self.run_of("ok_par_rows")
         earlier = next(row[6:8] for row in load(run / MEMORY) if row[5] == "W")
-        edit(run / MEMORY, lambda row: [*row[:6], *earlier, *row[8:]] if row[:2] == ["1", "1"] and row[5] == "R" else row)
+        edit(
+            run / MEMORY, lambda row: [*row[:6], *earlier, *row[8:]] if row[:2] == ["1", "1"] and row[5] == "R" else row
+        )
         self.assertEqual(summary(self.check(run)), (FAIL, {("read_before_write", "error")}))
 
     def test_a_race_across_an_unknown_boundary_is_a_warning(self):
@@ -188,12 +198,19 @@ class Runs(Case):
         run = self.run_of("mix_cube_edge")
         topo = load(run / TOPO)
         successors = {row[9]: row[FIRST_SUCCESSOR:] for row in topo[1:] if row[FIRST_SUCCESSOR:]}
-        edit(run / TOPO, lambda row: [*row[:FIRST_SUCCESSOR], *(successors[row[9]] if row[7] == "0" else [])] if row[9] != "-1" else row)
+        edit(
+            run / TOPO,
+            lambda row: (
+                [*row[:FIRST_SUCCESSOR], *(successors[row[9]] if row[7] == "0" else [])] if row[9] != "-1" else row
+            ),
+        )
         self.assertEqual(self.check(run).returncode, PASS)
 
     def test_runs_go_by_their_kernels(self):
         result = self.check(self.run_of("two_kernels_one_racy"), "--json", self.scratch / "report.json")
-        self.assertEqual(re.findall(r"(?m)^(PASS|FAIL) (\w+) ", result.stdout), [("PASS", "good"), ("FAIL", "bad"), ("PASS", "good")])
+        self.assertEqual(
+            re.findall(r"(?m)^(PASS|FAIL) (\w+) ", result.stdout), [("PASS", "good"), ("FAIL", "bad"), ("PASS", "good")]
+        )
         self.assertIn('"bad"', json.dumps(json.loads((self.scratch / "report.json").read_text())))
 
 

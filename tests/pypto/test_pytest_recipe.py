@@ -1,4 +1,4 @@
-"""Runs the manual's conftest.py under pytest. A stand-in for PyPTO leaves a real run, and only when its process exits."""
+"""Runs the manual's conftest.py under pytest. A stand-in for PyPTO leaves a real run when its process exits."""
 
 import importlib.util
 import os
