@@ -70,11 +70,9 @@ class Runs(Case):
 
     def test_overlap_agrees_with_the_scheduler(self):
         outcomes = []
-        for row in EXPECTED:
-            if (
-                "_par_" not in row["trace"]
-                or not (run := self.run_of(row["trace"]), run / "scheduler_log.txt")[1].exists()
-            ):
+        for row in (row for row in EXPECTED if "_par_" in row["trace"]):
+            run = self.run_of(row["trace"])
+            if not (run / "scheduler_log.txt").exists():
                 continue
             iterations = scheduled_iterations(run)
             (run / "program.json").unlink()

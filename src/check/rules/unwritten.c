@@ -137,14 +137,6 @@ static size_t check_all_slots(struct worker *worker)
     return without_role;
 }
 
-static uint32_t batch_of_row(const struct trace *trace, uint32_t row)
-{
-    uint32_t low = 0;
-    for (uint32_t count = (uint32_t)arrlenu(trace->batches); count > 1; count -= count / 2)
-        low += table_start(&trace->memory, low + count / 2) <= row ? count / 2 : 0;
-    return low;
-}
-
 static void report_too_intricate(struct worker *worker, const struct allocation *allocation)
 {
     struct flaw flaw = flaw_saying(DEPV_RULE_UNKNOWN_REGION, NO_BATCH,
@@ -165,7 +157,7 @@ static void check_allocation(struct worker *worker, uint32_t place)
     uint64_t filled = UINT64_MAX;
     arrclear(worker->steps);
     for (uint32_t i = checker->row_starts[place]; i < checker->row_starts[place + 1]; i++)
-        add_steps(worker, batch_of_row(trace, checker->rows[i]), checker->rows[i],
+        add_steps(worker, batch_with_row(trace, &trace->memory, checker->rows[i]), checker->rows[i],
                   checker->timeline.memory[checker->rows[i]]);
     FOR_EACH (step, worker->steps) {
         if (!is_paint(step) || step->key >= filled)
@@ -233,7 +225,7 @@ void find_unwritten_reads(const struct trace_facts *facts, struct found *found)
     for (uint32_t batch = 0; batch < arrlenu(trace->batches); batch++)
         checker.stretch_starts[batch] =
             batch && trace->batches[batch].overlaps_previous ? checker.stretch_starts[batch - 1] : batch;
-    for (unsigned i = 0; i < trace->jobs; i++)
+    for (unsigned i = 0; i < MAX_JOBS; i++)
         checker.workers[i].checker = &checker;
 
     *facts->slots_without_role = check_all_slots(checker.workers);

@@ -12,7 +12,7 @@ static void take_workspace_row(struct csv_row *row)
 {
     struct pypto_part *part = row->part;
     table_mark(&part->own_rows, (uint32_t)row->values[WORKSPACE_SEQ].number, row->values[WORKSPACE_FUNC].bits);
-    if (row->values[WORKSPACE_BEGIN].bits)
+    if (row->values[WORKSPACE_END].bits)
         TABLE_ADD(&part->own_rows, uint64_t) = row->values[WORKSPACE_BEGIN].bits;
 }
 
@@ -36,7 +36,7 @@ void read_pypto_workspaces(struct pypto *pypto)
     static const struct column columns[] = {[WORKSPACE_SEQ] = SEQ_COLUMN,
                                             [WORKSPACE_FUNC] = FUNC_COLUMN,
                                             [WORKSPACE_BEGIN] = {COLUMN_UNSIGNED},
-                                            [WORKSPACE_END] = {COLUMN_TEXT}};
+                                            [WORKSPACE_END] = {COLUMN_UNSIGNED}};
     const struct trace *trace = pypto->loader.trace;
     if (!has_parallel_loop(pypto)) {
         pypto->workspace_file = read_large_file(&pypto->loader, &dv_workspace_file, last_column, ignore_row);

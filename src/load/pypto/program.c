@@ -171,7 +171,7 @@ static void take_root(struct compilation *compilation, const struct json_functio
         arrput(root.root.calls, ((struct call){(uint64_t)operation->magic, operation->callee_hash}));
         arrput(root.subgraphs, operation->subgraph);
     }
-    for (enum side side = 0; side < SIDE_COUNT; side++)
+    for (enum side side = 0; root.root.calls && side < SIDE_COUNT; side++)
         FOR_EACH (listed, function->operands[side]) {
             struct call_operand operand = {.raw_magic = raw_magic_of(function, listed->tensor)};
             const struct json_raw_tensor *raw = FIND_BY_KEY(function->raw_tensors, operand.raw_magic);

@@ -29,7 +29,7 @@ struct pypto {
     struct slot_files slot_files;
     uint64_t static_kind, stitched_kind;
     struct table tasks;      /* struct pypto_task, sorted */
-    struct table workspaces; /* uint64_t: each wsBegin above 0 */
+    struct table workspaces; /* uint64_t: the wsBegin of each root that has a workspace */
     struct tensors tensors;
     atomic_bool has_unsized_elements;
     size_t rows_without_task, tasks_without_rows;

@@ -46,7 +46,7 @@ static bool is_assembled(const struct follower *follower, const struct slot *slo
 
 static bool starts_unwritten(const struct follower *follower, const struct slot *slot)
 {
-    return slot && slot->role == ROLE_INTERNAL && is_assembled(follower, slot) && (slot->has_grid || !slot->has_policy);
+    return slot->role == ROLE_INTERNAL && is_assembled(follower, slot) && (slot->has_grid || !slot->has_policy);
 }
 
 static bool is_private(const struct follower *follower, const struct slot *slot)
@@ -68,7 +68,7 @@ static void begin_lifetime(struct follower *follower, struct storage *storage, s
     storage->stretch = follower->stretch;
     storage->space = space;
     storage->allocation = NO_ALLOCATION;
-    if (starts_unwritten(follower, slot)) {
+    if (slot && starts_unwritten(follower, slot)) {
         storage->allocation = (uint32_t)arrlenu(trace->allocations);
         arrput(trace->allocations, ((struct allocation){.begin = storage->base, .end = end, .slot = slot->id}));
     }
