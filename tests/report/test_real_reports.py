@@ -11,14 +11,13 @@ from traces import ReportCase, embedded_report, read_sheets
 
 TRACES = shared("pypto")
 EXPECTED = {row["trace"]: row["verdict"] for row in read_rows(TRACES / "expected.csv")}
-IN_TURN = "--parallel-batches", "none"
 
 
 class RealTraces(ReportCase):
     def test_the_reports_of_check_agree(self):
         runs = [TRACES / name if (TRACES / name).is_dir() else self.copy(TRACES / name) for name in EXPECTED]
         data, xml, page = (self.scratch / name for name in ("r.json", "r.xml", "r.html"))
-        rows = self.check(*runs, *IN_TURN, "--json", data, "--junit", xml, "--html", page).findings
+        rows = self.check(*runs, "--json", data, "--junit", xml, "--html", page).findings
         report = self.valid_json(data.read_text())
         for each in report, embedded_report(page):
             self.assertEqual([run["verdict"] for run in each["runs"]], list(EXPECTED.values()))
@@ -30,7 +29,7 @@ class RealTraces(ReportCase):
         for run in report["runs"]:
             for finding in [finding for finding in run["findings"] if "action" in finding.get("first", {})][:2]:
                 tasks = finding["first"]["task"], finding["second"]["task"]
-                answer = self.succeed("explain", run["run"], *tasks, "--batch", finding["batch"], *IN_TURN).stdout
+                answer = self.succeed("explain", run["run"], *tasks, "--batch", finding["batch"]).stdout
                 self.assertRegex(answer, "(?s)^UNORDERED.*they conflict in no order")
 
     def test_every_small_trace_is_exported(self):
