@@ -44,7 +44,15 @@ static void search_stretch(void *context, unsigned number, struct stretch stretc
     if (stretch.batch_count == 1)
         graph_forget_ids(&worker->graph);
 
+    size_t known = arrlenu(worker->search.findings);
     search_hazards(&worker->search, &worker->possible, is_doubtful ? &worker->certain : &worker->possible);
+    /* A task that was still waiting when its program stopped might have got its order later. */
+    for (; trace->is_unclosed && known < arrlenu(worker->search.findings); known++) {
+        struct finding *finding = &worker->search.findings[known];
+        if (!finding->doubt &&
+            timeline_position(trace, search->timeline, finding->second_access) >= worker->graph.first_stuck)
+            finding->doubt = DOUBT_NOT_CLOSED;
+    }
     worker->was_sampled |= worker->search.sampled_from != NO_POSITION;
 }
 

@@ -61,23 +61,43 @@ struct class class_of(const struct rivals *rivals, uint32_t access)
     if (rivals->acceptance.class_of)
         class.suppression = rivals->acceptance.class_of(rivals->acceptance.context, batch_of(rivals, access), row);
     struct keys keys = keys_of(rivals, access);
-    class.is_plain = !class.is_unknown && !class.suppression && keys.first == keys.end;
+    class.key_count = (uint8_t)LESSER(keys.end - keys.first, 2);
+    class.is_plain = !class.is_unknown && !class.suppression && !class.key_count;
     return class;
+}
+
+static const struct holding *common_key(struct keys a, struct keys b)
+{
+    while (a.first != a.end && b.first != b.end && a.first->key != b.first->key)
+        ++*(a.first->key < b.first->key ? &a.first : &b.first);
+    return a.first != a.end && b.first != b.end ? a.first : NULL;
+}
+
+bool share_a_key(const struct rivals *rivals, uint32_t a, uint32_t b)
+{
+    return common_key(keys_of(rivals, a), keys_of(rivals, b));
+}
+
+/* Of a task's keys, the one that guards this data is the one that its neighbours in the cluster hold too. */
+static struct holding find_guard(const struct rivals *rivals, const struct leaf *leaf, const struct leaf *end,
+                                 struct holding previous)
+{
+    enum { NEIGHBOURS = 8 };
+    struct keys own = keys_of(rivals, leaf->access);
+    const struct holding *guard = common_key(own, (struct keys){&previous, &previous + 1});
+    for (const struct leaf *next = leaf + 1; !guard && next < LESSER(end, leaf + NEIGHBOURS); next++)
+        if (leaf_position(next) != leaf_position(leaf))
+            guard = common_key(own, keys_of(rivals, next->access));
+    return guard ? *guard : *own.first;
 }
 
 static bool is_same_class(const struct rivals *rivals, const struct class *a, const struct class *b)
 {
-    if (a->commutes_in != b->commutes_in || a->suppression != b->suppression || a->kind != b->kind ||
-        a->size != b->size || a->is_unknown != b->is_unknown || a->is_plain != b->is_plain)
-        return false;
-    if (a->is_plain)
-        return true;
-    struct keys own = keys_of(rivals, a->member), other = keys_of(rivals, b->member);
-    for (; own.first != own.end && other.first != other.end && own.first->key == other.first->key; own.first++)
-        other.first++;
     /* Whether a region is unknown decides the rule that a suppression must name. */
-    return own.first == own.end && other.first == other.end &&
-           rivals->list.accesses[a->member].unknown == rivals->list.accesses[b->member].unknown;
+    const struct access *accesses = rivals->list.accesses;
+    return a->kind == b->kind && a->commutes_in == b->commutes_in && a->suppression == b->suppression &&
+           a->size == b->size && a->is_unknown == b->is_unknown && a->key_count == b->key_count &&
+           a->guard == b->guard && (a->is_plain || accesses[a->member].unknown == accesses[b->member].unknown);
 }
 
 /* Most clusters have a few classes, which are tried in turn. Those after them go in a hash table. */
@@ -93,8 +113,7 @@ static uint32_t number_class(struct classes *classes, const struct rivals *rival
         if (count == FEW_CLASSES)
             arrfill(classes->table, size, 0xFF);
         uint64_t hash = class.commutes_in + ((uint64_t) class.suppression << 16 | class.size << 8 | class.kind);
-        for (struct keys keys = keys_of(rivals, class.member); keys.first != keys.end; keys.first++)
-            hash = hash * HASH_FACTOR + keys.first->key;
+        hash = hash * HASH_FACTOR + class.guard;
         size_t place = (hash * HASH_FACTOR >> 32) * size >> 32;
         for (; classes->table[place] != NO_CLASS; place = (place + 1) % size)
             if (is_same_class(rivals, &classes->all[classes->table[place]], &class))
@@ -111,8 +130,11 @@ bool classify(struct classes *classes, const struct rivals *rivals, struct leaf 
     classes->has_unknown = false;
     for (uint32_t i = 0; i < count && !rivals->takes_doubts; i++)
         classes->has_unknown |= rivals->list.accesses[leaves[i].access].unknown;
+    struct holding guard = {0};
     for (struct leaf *leaf = leaves; leaf < leaves + count; leaf++) {
         struct class class = class_of(rivals, leaf->access);
+        if (class.key_count)
+            class.guard = (guard = find_guard(rivals, leaf, leaves + count, guard)).key;
         if (classes->has_unknown)
             class.size = (uint8_t)(64 - __builtin_clzll(leaf->last - leaf->first + 1));
         leaf->class = number_class(classes, rivals, class, count);
@@ -121,19 +143,12 @@ bool classify(struct classes *classes, const struct rivals *rivals, struct leaf 
     return arrlenu(classes->all) > 1 || classes_conflict(rivals, classes->all, classes->all);
 }
 
-static bool share_a_key(struct keys a, struct keys b)
-{
-    while (a.first != a.end && b.first != b.end && a.first->key != b.first->key)
-        ++*(a.first->key < b.first->key ? &a.first : &b.first);
-    return a.first != a.end && b.first != b.end;
-}
-
 bool are_excused(const struct rivals *rivals, const struct class *earlier, const struct class *later)
 {
     /* Part of a region is certain to meet only an exact access that covers all of it. */
     if ((earlier->is_unknown && (later->is_unknown || later->size < earlier->size)) ||
         (later->is_unknown && earlier->size < later->size) ||
-        share_a_key(keys_of(rivals, earlier->member), keys_of(rivals, later->member)))
+        (earlier->key_count && later->key_count && earlier->guard == later->guard))
         return true;
     if (!earlier->suppression || !later->suppression)
         return false;

@@ -37,10 +37,12 @@ struct class
 {
     uint64_t commutes_in;
     uint64_t judged, ignored; /* of the first 64 classes: those compared with it so far, and those in no conflict */
+    uint64_t guard;           /* the exclusion that its members have in common, if they have keys */
     uint32_t suppression;
-    uint32_t member; /* an access */
-    uint8_t kind;    /* the one that it counts as */
-    uint8_t size;    /* the bits in its span, in a cluster that has unknown regions */
+    uint32_t member;   /* an access */
+    uint8_t kind;      /* the one that it counts as */
+    uint8_t size;      /* the bits in its span, in a cluster that has unknown regions */
+    uint8_t key_count; /* 0, 1, or 2 for more: its members may then exclude others that the class does not */
     bool is_unknown;
     bool is_plain; /* nothing but commuting keeps its conflicts from being reported */
 };
@@ -58,6 +60,7 @@ uint32_t batch_of(const struct rivals *rivals, uint32_t access);
 struct class class_of(const struct rivals *rivals, uint32_t access);
 /* Gives each leaf its class. False if there can be no conflict among them. */
 bool classify(struct classes *classes, const struct rivals *rivals, struct leaf *leaves, uint32_t count);
+bool share_a_key(const struct rivals *rivals, uint32_t a, uint32_t b);
 bool are_excused(const struct rivals *rivals, const struct class *earlier, const struct class *later);
 
 /* The doubt that two overlapping accesses themselves raise. */
@@ -79,7 +82,8 @@ static inline bool classes_conflict(const struct rivals *rivals, const struct cl
 static inline bool can_stand_in(const struct rivals *rivals, const struct class *class, const struct class *other)
 {
     return rivals->has_stand_ins && !class->is_unknown &&
-           (class == other || (class->is_plain && (class->kind == ACCESS_WRITE || classes_commute(class, other))));
+           ((class == other && class->key_count < 2) ||
+            (class->is_plain && (class->kind == ACCESS_WRITE || classes_commute(class, other))));
 }
 
 #endif

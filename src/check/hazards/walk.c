@@ -180,7 +180,8 @@ static enum meeting meet(struct shadow_search *search, struct leaf *leaf, const 
     if (asker->step < asker->sampled_until && (asker->pair_count == SAMPLE_PAIRS || asker->meetings == SAMPLE_MEETINGS))
         return END_SEARCH;
     asker->meetings++;
-    if (!is_rival(asker, leaf->class))
+    if (!is_rival(asker, leaf->class) ||
+        (asker->class->key_count && share_a_key(walk->rivals, leaf->access, asker->leaf->access)))
         return KEEP_LEAF;
     bool overwrites =
         asker->class->kind == ACCESS_WRITE && can_stand_in(walk->rivals, asker->class, class_at(walk, leaf));

@@ -2,22 +2,37 @@
  * columns of that pitch. Without strides that leaves them in order of address. */
 #include "check/regions/layout.h"
 
-enum { AXES = FOLDS + 1, KEY_BITS = 64, SIZE_STEP_BITS = 3, GROUP_BITS = 22 };
+enum { AXES = FOLDS + 1, KEY_BITS = 64, SIZE_STEP_BITS = 3, GROUP_BITS = 22, MOST_DIVISORS = 16 };
 
 struct pitches {
     uint32_t outer, inner;
 };
 
+/* Any divisor of a stride keeps its columns in place, so a stride that is too long for a pitch gives way to one. */
 static uint32_t as_pitch(uint64_t stride)
 {
-    return stride <= UINT32_MAX ? (uint32_t)stride : 0;
+    for (uint64_t parts = stride / UINT32_MAX + 1, tries = 0; tries < MOST_DIVISORS; parts++, tries++)
+        if (stride % parts == 0)
+            return (uint32_t)(stride / parts);
+    return (uint32_t)LESSER(stride & -stride, UINT64_C(1) << 31);
 }
 
+/* The two strides that fold it into the smallest part of their pitch. */
 static struct pitches own_pitches(struct region region)
 {
-    uint32_t outer = as_pitch(outer_level(region).stride);
-    uint32_t inner = region.level_count > 1 ? as_pitch(region.levels[0].stride) : 0;
-    return outer ? (struct pitches){outer, inner} : (struct pitches){inner, 0};
+    struct fold best[FOLDS] = {{0}};
+    for (uint32_t i = 0; i < region.level_count; i++) {
+        uint32_t pitch = as_pitch(region.levels[i].stride);
+        struct fold fold = region.level_count > FOLDS ? fold_region(region, pitch) : (struct fold){pitch, 0, 0};
+        for (int place = 0; place < FOLDS; place++)
+            if (!best[place].pitch ||
+                (uint64_t)fold.length * best[place].pitch < (uint64_t)best[place].length * fold.pitch) {
+                struct fold worse = best[place];
+                best[place] = fold;
+                fold = worse;
+            }
+    }
+    return (struct pitches){GREATER(best[0].pitch, best[1].pitch), LESSER(best[0].pitch, best[1].pitch)};
 }
 
 /* A row of a matrix has no stride, and a plane of a cube lacks one. Both must be filed with their neighbours. */

@@ -15,7 +15,7 @@ struct fold {
 
 struct outline {
     uint64_t first, last;
-    struct fold folds[FOLDS]; /* by an outer stride, then by an inner one */
+    struct fold folds[FOLDS]; /* by a longer stride, then by a shorter one */
 };
 
 /* A region that is compared with many outlines. It remembers how it folds for the pitches that it met last. */
