@@ -133,9 +133,9 @@ static unsigned near_children(const struct shadow *shadow, const struct shadow_s
     const struct branch *children = shadow_branch(shadow, level - 1, index * FAN_OUT);
     for (; live; live &= live - 1) {
         const struct group *group = &children[__builtin_ctz(live)].group;
-        bool is_open = is_near(search, group->outline.first, group->outline.last, group->class) &
-                       !spine_holds(&search->past, group->frontier);
-        near |= live & -live & -(unsigned)is_open;
+        unsigned is_ordered = spine_holds(&search->past, group->frontier);
+        near |= live & -live & (is_ordered - 1) &
+                -(unsigned)is_near(search, group->outline.first, group->outline.last, group->class);
     }
     return near;
 }
