@@ -163,7 +163,7 @@ static bool print_findings_of(struct explainer *explainer, struct party a, struc
             continue;
         const depv_finding *described =
             describe_finding(&explainer->describer, outcome, (size_t)(finding - outcome->findings));
-        fputc('\n', explainer->console.file);
+        fputs(count == 1 && finding->first_access ? "\nthey conflict in no order\n" : "\n", explainer->console.file);
         print_line(explainer->console.file, "%s: %s", depv_level_name(described->level), described->headline);
         print_line(explainer->console.file, "  %s", described->advice);
     }
