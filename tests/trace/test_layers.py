@@ -10,16 +10,17 @@ from harness import BUILD, SOURCE
 
 SRC = SOURCE / "src"
 OFFLINE = ["format", "base", "csv", "trace", "load", "check", "report"]
-# What each folder may use besides itself. A trace in memory knows no file, and the layer knows only the public API.
+# What each folder may use besides itself. A trace in memory reads no file.
 MAY_USE = {
     **{layer: set(OFFLINE[:place]) for place, layer in enumerate(OFFLINE)},
     "trace": {"format", "base"},
     "record": {"format"},
     "ops": {"format", "record"},
-    "opencl": {"record"},
+    "opencl": {"format", "record"},
 }
-# The importer writes its trace through the recorder, and the listings read what operators described.
-MAY_ALSO_USE = {"load/msprof": {"record", "ops"}, "report/operators": {"ops"}}
+# The importer writes its trace through the recorder, and the listings read what operators described. The
+# inference of kernels' effects is a program of its own, which does not run in the traced one.
+MAY_ALSO_USE = {"load/msprof": {"record", "ops"}, "report/operators": {"ops"}, "opencl/infer": {"base"}}
 SOURCES_OF_TRACES = {path.name for path in (SRC / "load").iterdir() if path.is_dir()}
 
 
