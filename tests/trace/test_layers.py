@@ -56,7 +56,12 @@ def calls():
                 users.append((source, name))
             elif kind in "TDRB":
                 definers[name].add(source)
-    return [(source, definer) for source, name in users for definer in definers[name]]
+
+    def meant(source, name):
+        """Two programs may each have a function of one name."""
+        return [path for path in definers[name] if path.parent == source.parent] or definers[name]
+
+    return [(source, definer) for source, name in users for definer in meant(source, name)]
 
 
 def circle_in(pairs):
