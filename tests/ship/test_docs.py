@@ -19,7 +19,7 @@ BLOCK = re.compile(r"^( *)```(\w*)\n(.*?)^\1```$", re.M | re.S)
 LANGUAGES = {"c", "cmake", "sh", "text", "json", "csv", "python"}
 MODULE_OF_HEADER = {"check": "depverify-check", "ops": "depverify-ops", "dump": "depverify-ops"}
 MAY_FAIL = re.compile(r"(\|\| true|; echo \$\?)(?= *(#.*)?$)", re.M)
-USAGE_ERROR = r"(?m)^depverify: .*(--help'|did you mean|No such file or directory)"
+USAGE_ERROR = r"(?m)^depverify: (?!no/such/).*(--help'|did you mean|No such file or directory)"
 PROJECT_SCRIPT = re.compile(r"(?:\./)?(scripts/[\w-]+|\.ci/run)\b")
 
 
