@@ -10,10 +10,10 @@ enum { MAX_FILES = 16, MAX_NAME = 100 };
 
 static void check_kernel(const struct prof_kernel *kernel, void *context)
 {
-    if (!kernel->task || !capture_name(context, kernel->name))
+    if (!capture_name(context, kernel->name))
         abort();
     for (size_t i = 0; i < kernel->tensor_count; i++)
-        if (kernel->tensors[i].rank > PROF_MAX_DIMS || kernel->tensors[i].origin.thread != kernel->task->origin.thread)
+        if (kernel->tensors[i].rank > PROF_MAX_DIMS || kernel->tensors[i].origin.name != kernel->tensors->origin.name)
             abort();
 }
 
