@@ -14,6 +14,9 @@
 #define OPENCL_KERNEL "kernel "
 #define OPENCL_MAPPING "the mapping"
 
+/* The driver's memory gets addresses from here on: above the host's, and short enough for a spreadsheet. */
+#define FIRST_MADE_UP_ADDRESS (UINT64_C(1) << 48)
+
 #define OPENCL_EXACT_REMEDY "run with --opencl=exact, which settles it"
 
 /* `depverify run` names the files that the layer loads or runs in these. */

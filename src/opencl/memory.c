@@ -6,14 +6,15 @@
 #include <stdio.h>
 #include <utlist.h>
 
-/* Above every host address, and with few enough digits for a spreadsheet. */
-#define FIRST_MADE_UP_ADDRESS (UINT64_C(1) << 48)
 enum { ALIGNMENT = 4096, REMEMBERED_FREES = 256 };
 
 static void *svm_blocks; /* a tree of tsearch() */
 static struct svm_block freed_blocks[REMEMBERED_FREES];
 static size_t freed_count;
 static struct mapping *mappings; /* the oldest first */
+
+static const depv_doubt no_unmap = {"only the release of memory that was still mapped orders them",
+                                    "unmap it, and wait for the unmap's event"};
 
 uint64_t make_up_address(uint64_t size)
 {
@@ -44,6 +45,7 @@ void describe_memory(struct memory *memory)
 void forget_memory(void *record)
 {
     const struct memory *memory = record;
+    abandon_mappings(memory, 0, UINT64_MAX);
     if (memory->described_in)
         depv_retire_range(memory->span.address);
 }
@@ -150,7 +152,7 @@ uint64_t svm_address(const struct svm_block *block, const void *pointer)
     return block->span.address + ((uintptr_t)pointer - block->pointer);
 }
 
-struct mapping *add_mapping(const void *owner, const void *pointer, uint64_t size, cl_command_queue queue)
+struct mapping *add_mapping(const struct memory *owner, const void *pointer, uint64_t size, cl_command_queue queue)
 {
     struct mapping *mapping = allocate(sizeof *mapping);
     if (mapping) {
@@ -161,7 +163,7 @@ struct mapping *add_mapping(const void *owner, const void *pointer, uint64_t siz
 }
 
 /* Maps for reading may share a pointer. An unmap then ends the last of those on its queue, or else the last of all. */
-struct mapping *take_mapping(const void *owner, const void *pointer, cl_command_queue queue)
+struct mapping *take_mapping(const struct memory *owner, const void *pointer, cl_command_queue queue)
 {
     struct mapping *found = NULL;
     for (struct mapping *mapping = mappings; mapping; mapping = mapping->next)
@@ -176,6 +178,19 @@ struct mapping *take_mapping(const void *owner, const void *pointer, cl_command_
 void return_mapping(struct mapping *mapping)
 {
     DL_APPEND(mappings, mapping);
+}
+
+void abandon_mappings(const struct memory *owner, uintptr_t pointer, uint64_t size)
+{
+    struct mapping *mapping, *next;
+    DL_FOREACH_SAFE(mappings, mapping, next)
+    if (mapping->owner == owner && mapping->pointer - pointer < size) {
+        /* That also puts the host behind the map, which only a blocking one proves. */
+        host_waits_for((struct mark){mapping->task, true}, mapping->is_blocking ? NULL : &no_unmap);
+        depv_retire_range(mapping->window.address);
+        DL_DELETE(mappings, mapping);
+        free(mapping);
+    }
 }
 
 void forget_mappings(void)

@@ -40,7 +40,8 @@ struct svm_block {
 /* The time from a map to its unmap. */
 struct mapping {
     uintptr_t pointer;
-    const void *owner; /* the cl_mem, or NULL for SVM */
+    const struct memory *owner; /* NULL for SVM */
+    bool is_blocking;
     cl_command_queue queue;
     depv_task task;     /* the host's use of the mapped bytes */
     struct span window; /* stands for the host memory at `pointer`, which exists only for this time */
@@ -54,7 +55,7 @@ void record_creation(const char *name, int32_t site);
 const struct memory *use_memory(cl_mem handle);
 /* Names the bytes of a record in the trace, if that is still to do. */
 void describe_memory(struct memory *memory);
-/* Takes a struct memory, and ends that name. */
+/* Takes a struct memory, and ends that name and its mappings. */
 void forget_memory(void *record);
 
 /* It fills in the address and the allocation. */
@@ -70,10 +71,12 @@ const struct svm_block *require_svm_block(const void *pointer);
 const struct svm_block *use_svm_block(depv_task task, const void *pointer);
 uint64_t svm_address(const struct svm_block *block, const void *pointer);
 
-struct mapping *add_mapping(const void *owner, const void *pointer, uint64_t size, cl_command_queue queue);
+struct mapping *add_mapping(const struct memory *owner, const void *pointer, uint64_t size, cl_command_queue queue);
 /* Takes it off the list, for the caller to free; NULL if there is none. */
-struct mapping *take_mapping(const void *owner, const void *pointer, cl_command_queue queue);
+struct mapping *take_mapping(const struct memory *owner, const void *pointer, cl_command_queue queue);
 void return_mapping(struct mapping *mapping);
+/* A program may let go of memory that is still mapped. The host's use of it ends there. */
+void abandon_mappings(const struct memory *owner, uintptr_t pointer, uint64_t size);
 /* In a forked child. */
 void forget_mappings(void);
 

@@ -32,6 +32,14 @@ static struct mark new_mark(int32_t site, uint64_t step)
     return (struct mark){depv_next_task(site), true, step};
 }
 
+static struct mark join_of(struct mark a, struct mark b)
+{
+    struct mark join = new_mark(NO_SITE, 0);
+    follow(a, join.task);
+    follow(b, join.task);
+    return join;
+}
+
 static void advance_host(struct mark mark)
 {
     host = mark;
@@ -43,7 +51,7 @@ void forget_order(void)
     advance_host((struct mark){0});
     callback_cause = host;
     for (struct queue *queue = first_object(OBJECT_QUEUE); queue; queue = queue->object.hh.next) {
-        queue->gate = host;
+        queue->gate = queue->awaited = host;
         queue->loose_end_count = 0;
     }
     for (struct event *event = first_object(OBJECT_EVENT); event; event = event->object.hh.next)
@@ -86,11 +94,23 @@ static void add_loose_end(struct queue *queue, struct mark mark)
     queue->loose_ends[queue->loose_end_count++] = mark;
 }
 
+struct mark host_mark(void)
+{
+    return callback_cause.is_set ? callback_cause : host;
+}
+
+/* The driver calls back when it likes, so it may be chance what the host has waited for by then. */
+static void follow_host(depv_task task)
+{
+    follow(host_mark(), task);
+    if (callback_cause.is_set)
+        depv_record_uncertain_edge(host.task, task, &callback_doubt);
+}
+
 depv_task host_task(int32_t site)
 {
-    struct mark mark = new_mark(site, host_step);
-    follow(host, mark.task);
-    follow(callback_cause, mark.task);
+    struct mark mark = new_mark(site, 0);
+    follow_host(mark.task);
     depv_label_task(mark.task, OPENCL_HOST, NULL, 0);
     /* A callback's work is certain to follow its command, which must not make it certain for other threads. */
     if (callback_cause.is_set)
@@ -104,40 +124,39 @@ void host_waits_for(struct mark mark, const depv_doubt *doubt)
 {
     if (!mark.is_set || is_same(mark, host))
         return;
-    if (doubt || mark.host_step != host_step) {
-        struct mark join = new_mark(NO_SITE, host_step);
-        follow(host, join.task);
-        if (doubt)
-            depv_record_uncertain_edge(mark.task, join.task, doubt);
-        else
-            follow(mark, join.task);
-        mark = join;
+    if (!doubt && callback_cause.is_set)
+        callback_cause = join_of(callback_cause, mark);
+    if (doubt) {
+        struct mark join = join_of(host, (struct mark){0});
+        depv_record_uncertain_edge(mark.task, join.task, doubt);
+        advance_host(join);
+    } else {
+        advance_host(mark.host_step == host_step ? mark : join_of(host, mark));
     }
-    advance_host(mark);
 }
 
 void host_waits_for_event(struct event *event, const depv_doubt *doubt)
 {
-    host_waits_for(event->mark, doubt);
-    if (!doubt)
-        event->mark.is_set = false;
+    if (!event->is_awaited)
+        host_waits_for(event->mark, doubt);
+    event->is_awaited |= !doubt;
 }
 
 void host_waits_for_queue(struct queue *queue, struct mark end)
 {
-    host_waits_for(end, NULL);
-    if (is_same(queue->gate, end))
-        queue->gate = (struct mark){0};
-    if (queue->loose_end_count == 1 && is_same(queue->loose_ends[0], end))
-        queue->loose_end_count = 0;
+    if (!is_same(queue->awaited, end))
+        host_waits_for(end, NULL);
+    queue->awaited = end;
 }
 
-struct mark enter_callback(struct mark command)
+struct mark enter_callback(struct mark command, struct mark registration)
 {
     struct mark outer = callback_cause;
     callback_cause = command;
     lock_layer();
     host_waits_for(command, &callback_doubt);
+    if (command.is_set && registration.is_set)
+        callback_cause = join_of(command, registration);
     unlock_layer();
     return outer;
 }
@@ -162,7 +181,7 @@ struct command begin_marker(const char *name, cl_command_queue queue, cl_uint wa
 {
     int32_t site = call_site(name);
     lock_layer();
-    struct command command = {.end = new_mark(site, host_step),
+    struct command command = {.end = new_mark(site, callback_cause.is_set ? 0 : host_step),
                               .queue = hold_object(find_object(OBJECT_QUEUE, queue)),
                               .is_barrier = flags & BEFORE_LATER_COMMANDS};
     command.task = command.end.task;
@@ -170,12 +189,11 @@ struct command begin_marker(const char *name, cl_command_queue queue, cl_uint wa
         command.gate = command.queue->gate;
         struct mark before = flags & AFTER_ALL_COMMANDS ? queue_end(command.queue) : command.gate;
         follow(before, command.task);
-        if (before.host_step != host_step && !is_same(before, host))
-            follow(host, command.task);
+        if (callback_cause.is_set || (before.host_step != host_step && !is_same(before, host)))
+            follow_host(command.task);
         if (!command.queue->is_out_of_order)
             command.queue->gate = command.end;
     }
-    follow(callback_cause, command.task);
     for (cl_uint i = 0; wait_list && i < wait_count; i++) {
         struct event *event = find_object(OBJECT_EVENT, wait_list[i]);
         if (event)

@@ -23,13 +23,15 @@ struct queue {
     struct mark gate; /* what the next command follows: the last command or, out of order, the last barrier */
     struct mark loose_ends[LOOSE_ENDS]; /* out of order: all commands so far come before one of these */
     size_t loose_end_count;
+    struct mark awaited; /* by the last clFinish */
 };
 
 struct event {
     struct object object; /* its parent is its queue */
-    struct mark mark;     /* unset once the host has waited for it */
-    uint64_t signal;      /* of a user event that is not set yet, and else 0 */
-    int32_t site;         /* of a user event */
+    struct mark mark;
+    bool is_awaited;
+    uint64_t signal; /* of a user event that is not set yet, and else 0 */
+    int32_t site;    /* of a user event */
 };
 
 extern const depv_doubt callback_doubt;
@@ -42,6 +44,8 @@ cl_command_queue track_queue(cl_command_queue handle);
 /* A mark that follows all of the queue's commands so far. */
 struct mark queue_end(struct queue *queue);
 
+/* All that the calling thread is sure to have waited for. */
+struct mark host_mark(void);
 /* Work of the host, such as a clSVMFree. */
 depv_task host_task(int32_t site);
 /* Puts all that the host does from now on behind the mark or, with a doubt, perhaps so. */
@@ -52,9 +56,10 @@ void host_waits_for_queue(struct queue *queue, struct mark end);
 
 /*
  * These go around the program's callback for the end of a command, and take the lock. What the callback itself does
- * follows the command; what any thread does later may. The second takes what the first returned.
+ * follows the command and `registration`, the host_mark() when it was set; what any thread does later may follow the
+ * command. The second takes what the first returned.
  */
-struct mark enter_callback(struct mark command);
+struct mark enter_callback(struct mark command, struct mark registration);
 void leave_callback(struct mark outer);
 
 struct command {

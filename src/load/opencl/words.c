@@ -17,9 +17,8 @@ static void load(struct trace *trace)
 
 static const char *call_of(const struct trace *trace, struct party party)
 {
-    const char *name =
-        party.task == NO_TASK ? NULL : function_name(trace, task_function_key(trace, party.batch, party.task));
-    return name ? name : "a command";
+    const char *name = function_name(trace, task_function_key(trace, party.batch, party.task));
+    return name ? name : "a wait";
 }
 
 static bool is_call(const struct trace *trace, struct party party, const char *name)
@@ -46,7 +45,9 @@ static const char *function(const struct trace *trace, struct party party)
 
 static const char *tensor(const struct trace *trace, struct party party)
 {
-    return buffer_of(trace, party).is_known ? NULL : "host memory";
+    if (buffer_of(trace, party).is_known)
+        return NULL;
+    return party.access->begin < FIRST_MADE_UP_ADDRESS ? "host memory" : "a variable at program scope";
 }
 
 static struct place place_of(const struct trace *trace, struct party party)

@@ -68,6 +68,7 @@ struct callback {
     void *data;
     struct event *event;
     cl_int awaited_status;
+    struct mark registration;
 };
 
 static void discard_callback(struct callback *callback)
@@ -89,7 +90,7 @@ static void CL_CALLBACK call_back(cl_event event, cl_int status, void *data)
         cause.is_set = false;
     }
     unlock_layer();
-    struct mark outer = enter_callback(cause);
+    struct mark outer = enter_callback(cause, callback->registration);
     callback->function(event, status, callback->data);
     leave_callback(outer);
     discard_callback(callback);
@@ -101,7 +102,8 @@ static cl_int set_event_callback(cl_event event, cl_int awaited_status, event_ca
     if (!callback)
         return real.clSetEventCallback(event, awaited_status, function, data);
     lock_layer();
-    *callback = (struct callback){function, data, hold_object(find_object(OBJECT_EVENT, event)), awaited_status};
+    *callback =
+        (struct callback){function, data, hold_object(find_object(OBJECT_EVENT, event)), awaited_status, host_mark()};
     unlock_layer();
     cl_int status = real.clSetEventCallback(event, awaited_status, call_back, callback);
     if (status != CL_SUCCESS)

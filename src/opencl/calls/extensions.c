@@ -42,10 +42,11 @@ static word call_extension(struct extension *extension, WORD_PARAMETERS)
 /* X(0000) to X(0177), in octal. */
 #define TIMES_8(X, prefix) \
     X(prefix##0) X(prefix##1) X(prefix##2) X(prefix##3) X(prefix##4) X(prefix##5) X(prefix##6) X(prefix##7)
-#define TIMES_64(X, prefix)                                                                                       \
-    TIMES_8(X, prefix##0)                                                                                         \
-    TIMES_8(X, prefix##1) TIMES_8(X, prefix##2) TIMES_8(X, prefix##3) TIMES_8(X, prefix##4) TIMES_8(X, prefix##5) \
-        TIMES_8(X, prefix##6) TIMES_8(X, prefix##7)
+#define TIMES_64(X, prefix) \
+    TIMES_8(X, prefix##0)   \
+    TIMES_8(X, prefix##1)   \
+    TIMES_8(X, prefix##2)   \
+    TIMES_8(X, prefix##3) TIMES_8(X, prefix##4) TIMES_8(X, prefix##5) TIMES_8(X, prefix##6) TIMES_8(X, prefix##7)
 #define EACH_STAND_IN(X) TIMES_64(X, 00) TIMES_64(X, 01)
 enum { STAND_IN_COUNT = 128 };
 

@@ -77,6 +77,17 @@ static struct kernel *add_kernel(cl_kernel handle, char *name, size_t argument_c
     return kernel;
 }
 
+static bool has_variables(cl_program program)
+{
+    size_t size, total = 0;
+    cl_device_id *devices = QUERY(clGetProgramInfo, program, CL_PROGRAM_DEVICES, &size);
+    for (size_t i = 0; devices && !total && i < size / sizeof(cl_device_id); i++)
+        real.clGetProgramBuildInfo(program, devices[i], CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE, sizeof total,
+                                   &total, NULL);
+    free(devices);
+    return total;
+}
+
 static cl_kernel track_kernel(cl_kernel handle, cl_program program_handle)
 {
     size_t size, prefix = strlen(OPENCL_KERNEL);
@@ -87,6 +98,7 @@ static cl_kernel track_kernel(cl_kernel handle, cl_program program_handle)
     char *name = allocate(prefix + size + 1);
     if (name)
         real.clGetKernelInfo(handle, CL_KERNEL_FUNCTION_NAME, size, stpcpy(name, OPENCL_KERNEL), NULL);
+    bool may_use_variables = has_variables(program_handle);
 
     lock_layer();
     struct kernel *kernel = add_kernel(handle, name, count);
@@ -94,6 +106,8 @@ static cl_kernel track_kernel(cl_kernel handle, cl_program program_handle)
     if (program) {
         kernel->object.parent = &program->object;
         read_effects(kernel, name + prefix, program->effects);
+        if (!kernel->has_source && may_use_variables)
+            kernel->variables.possible = EFFECT_ANY;
     }
     for (cl_uint i = 0; kernel && !kernel->has_source && i < count; i++) {
         snprintf(kernel->arguments[i].name, LONGEST_NAME, "argument %u", i);

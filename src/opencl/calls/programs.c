@@ -10,15 +10,6 @@
 
 typedef void CL_CALLBACK build_callback(cl_program program, void *data);
 
-/* The value of a clGet...Info call, with a NUL after it, for the caller to free; or NULL. */
-#define QUERY(call, object, name, size)                                                       \
-    __extension__({                                                                           \
-        void *value_ = real.call(object, name, 0, NULL, size) ? NULL : allocate(*(size) + 1); \
-        if (value_)                                                                           \
-            real.call(object, name, *(size), value_, NULL);                                   \
-        value_;                                                                               \
-    })
-
 static struct iovec field(const char *text)
 {
     return (struct iovec){(void *)text, strlen(text) + 1};

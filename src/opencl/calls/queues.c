@@ -52,6 +52,7 @@ static cl_int set_queue_property(cl_command_queue handle, cl_command_queue_prope
         queue->is_out_of_order != !!enable) {
         host_waits_for_queue(queue, queue_end(queue));
         queue->is_out_of_order = enable;
+        queue->loose_end_count = 0;
     }
     unlock_layer();
     return status;

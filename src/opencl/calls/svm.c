@@ -35,6 +35,9 @@ static void free_svm(cl_context context, void *pointer)
 {
     int32_t site = call_site("clSVMFree");
     lock_layer();
+    const struct svm_block *block = context ? find_svm_block(pointer) : NULL;
+    if (block)
+        abandon_mappings(NULL, block->pointer, block->span.size);
     if (context && pointer)
         free_svm_block(host_task(site), pointer);
     unlock_layer();
@@ -52,7 +55,7 @@ struct free_callback {
 static void CL_CALLBACK call_free_function(cl_command_queue queue, cl_uint count, void **pointers, void *data)
 {
     struct free_callback *callback = data;
-    struct mark outer = enter_callback(callback->command);
+    struct mark outer = enter_callback(callback->command, (struct mark){0});
     callback->function(queue, count, pointers, callback->data);
     leave_callback(outer);
     free(callback);
