@@ -1,5 +1,6 @@
 """The sources form layers, and no files depend on each other in a circle: by their includes, or by their symbols."""
 
+import ctypes
 import re
 import subprocess
 import unittest
@@ -56,12 +57,9 @@ def calls():
                 users.append((source, name))
             elif kind in "TDRB":
                 definers[name].add(source)
-
-    def meant(source, name):
-        """Two programs may each have a function of one name."""
-        return [path for path in definers[name] if path.parent == source.parent] or definers[name]
-
-    return [(source, definer) for source, name in users for definer in meant(source, name)]
+    # A call of the C library's function is no use of a file that wraps it.
+    libc = ctypes.CDLL("libc.so.6")
+    return [(source, definer) for source, name in users for definer in definers[name] if not hasattr(libc, name)]
 
 
 def circle_in(pairs):
