@@ -17,7 +17,7 @@ class RealTraces(ReportCase):
     def test_the_reports_of_check_agree(self):
         runs = [TRACES / name if (TRACES / name).is_dir() else self.copy(TRACES / name) for name in EXPECTED]
         data, xml, page = (self.scratch / name for name in ("r.json", "r.xml", "r.html"))
-        rows = self.check(*runs, "--json", data, "--junit", xml, "--html", page).findings
+        rows = self.check(*runs, "--parallel-batches", "none", "--json", data, "--junit", xml, "--html", page).findings
         report = self.valid_json(data.read_text())
         for each in report, embedded_report(page):
             self.assertEqual([run["verdict"] for run in each["runs"]], list(EXPECTED.values()))
