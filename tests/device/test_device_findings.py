@@ -70,7 +70,8 @@ class Signals(DeviceCase):
 
     def test_adds_on_top_of_a_raise(self):
         start = """task init on host; raise init n 10
-            task a on s0; W a addr 0 8; add a n 1; task b on s1; W b addr 8 16; add b n 1; task c on s2; R c addr 0 16"""
+            task a on s0; W a addr 0 8; add a n 1; task b on s1; W b addr 8 16; add b n 1
+            task c on s2; R c addr 0 16"""
         self.expect(PASS, f"{start}; await c n 12")
         self.expect(FAIL, f"{start}; await c n 11")
 
