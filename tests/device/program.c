@@ -129,6 +129,11 @@ static void place_task(struct author *author, struct task *task, int streams, in
         add_call(task, (struct call){MEET, author->key, author->parties});
         author->absent--;
     }
+    /* As a task that receives from one rank and sends to another. */
+    if (must_meet && !author->absent && left > 1 && below(author, 3) == 0) {
+        add_call(task, (struct call){MEET, ++author->key, author->parties = 2});
+        author->absent = 1;
+    }
 }
 
 struct program random_program(uint64_t seed, bool with_memory)

@@ -7,7 +7,7 @@
 enum { MOST_TASKS = 32, MOST_RANKS = 3, STREAMS = 4, MOST_CALLS = 8, OBJECTS = 3, BLOCKS = 2, NOBODY = -1 };
 
 typedef uint32_t task_set;
-#define ONLY(task) ((task_set)1 << (task))
+#define ONLY(task) ((task) == NOBODY ? 0 : (task_set)1 << (task))
 
 enum place { ON_STREAM, EARLY, ON_HOST, BY_ITSELF };
 

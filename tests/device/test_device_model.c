@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* DEPVERIFY_PROGRAMS asks for more. */
 enum { RULES = DEPV_RULE_LOST_SIGNAL + 1, USUAL_PROGRAMS = 1500 };
 
 /* By rule and first task, the second tasks. */
@@ -130,10 +131,11 @@ static enum clash worst_hazard(const struct runs *runs, const task_set *excused)
     return worst;
 }
 
-static bool meet_each_other(const struct program *program, int a, int b)
+static bool would_hang(struct runs runs, int first, int second)
 {
-    const struct call *one = program->tasks[a].calls, *other = program->tasks[b].calls;
-    return one->verb == MEET && other->verb == MEET && one->object == other->object;
+    runs.needs[second] |= ONLY(first);
+    solve(&runs);
+    return runs.unfinished != 0;
 }
 
 /* Some wait for the value that the advice names must do what it promises. */
@@ -179,6 +181,10 @@ static void judge_findings(const struct runs *runs, depv_result *result)
     pairs expected = {{0}}, found = {{0}}, nothing = {{0}};
     add_lifetime_faults(runs, expected);
     add_lost_signals(runs, expected);
+    /* A task of several rendezvous spans others in every order, so each fix is then safe alone, but not all at once. */
+    bool has_groups = false;
+    FOR_EACH_TASK (task, program)
+        has_groups |= program->tasks[task].calls[1].verb == MEET;
     struct runs mended = *runs;
     task_set named[MOST_TASKS] = {0}, beyond_order[MOST_TASKS] = {0};
     for (size_t i = 0; i < depv_result_count(result); i++) {
@@ -193,10 +199,13 @@ static void judge_findings(const struct runs *runs, depv_result *result)
         CU_ASSERT_TRUE(finding->rule <= DEPV_RULE_WRITE_AFTER_WRITE || finding->rule == DEPV_RULE_UNKNOWN_REGION);
         CU_ASSERT_TRUE(hazard_of(runs, first, second) >= (finding->level == DEPV_LEVEL_ERROR ? CERTAIN : POSSIBLE));
         named[first] |= ONLY(second);
-        if (meet_each_other(program, first, second))
+        if (strstr(finding->fix, "no wait can order them")) {
+            CU_ASSERT_TRUE(would_hang(*runs, first, second));
             beyond_order[first] |= ONLY(second);
-        else if (strcmp(finding->first.action, "freed") != 0)
+        } else if (strcmp(finding->first.action, "freed") != 0) {
+            CU_ASSERT_FALSE(has_groups && would_hang(*runs, first, second));
             mended.needs[second] |= ONLY(first);
+        }
         if (i < 4)
             try_raised_wait(program, finding, first, second);
     }
@@ -204,7 +213,7 @@ static void judge_findings(const struct runs *runs, depv_result *result)
     enum clash worst = memcmp(expected, nothing, sizeof nothing) ? CERTAIN : worst_hazard(runs, nothing[0]);
     CU_ASSERT_EQUAL(depv_result_verdict(result), worst == CERTAIN ? DEPV_FAIL : worst ? DEPV_INCONCLUSIVE : DEPV_PASS);
     solve(&mended);
-    CU_ASSERT_EQUAL(mended.unfinished, 0);
+    CU_ASSERT_TRUE(has_groups || !mended.unfinished);
     if (program->pairs_conflict)
         CU_ASSERT_EQUAL(worst_hazard(runs, named), NONE);
     bool all_can_be_ordered = !memcmp(beyond_order, nothing[0], sizeof beyond_order) &&

@@ -71,8 +71,8 @@ static void ring(void)
 /* Producers share one counter and consumers another, so only the round trip says who met a wait. */
 static void crews(void)
 {
-    uint64_t crew = stream_count / 2;
-    for (uint64_t turn = 0; tasks_made < task_count; turn++)
+    uint64_t crew = ((uint64_t)stream_count + 1) / 2;
+    for (uint64_t turn = 0; crew > 0 && tasks_made < task_count; turn++)
         for (uint32_t stream = 0; stream < 2 * crew; stream++) {
             bool consumes = stream >= crew;
             uint32_t number = launch(stream);

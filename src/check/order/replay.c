@@ -188,14 +188,15 @@ void replay(struct graph *graph)
     arrresize(draft->next_watchers, count + arrlenu(draft->updates));
     for (size_t i = arrlenu(draft->updates); i-- > 0;)
         watch(draft, draft->updates[i].at, count + (uint32_t)i);
+    run.gauges = NEW_ARRAY(struct gauge, arrlenu(draft->counters));
     FOR_EACH (counter, draft->counters)
-        arrput(run.gauges, ((struct gauge){0, counter->first_threshold}));
+        run.gauges[counter - draft->counters] = (struct gauge){0, counter->first_threshold};
     scan(&run);
     arrrelease(draft->cursors);
     arrrelease(draft->first_watchers);
     arrrelease(draft->next_watchers);
     arrrelease(draft->ready);
-    arrfree(run.gauges);
+    mem_free(run.gauges);
     arrfree(run.helpers);
     mem_free(run.turns);
     mem_free(run.by_turn);

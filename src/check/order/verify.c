@@ -3,11 +3,9 @@
  *
  * The test may lean on the very edges that it tests, as long as all pass: the first threshold that some run passed
  * without its updates would have had no others to be met by. So whatever fails is opened, and the rest tested again. */
+#include "base/thresholds.h"
 #include "check/order/draft.h"
 #include "check/order/reach.h"
-
-/* Opening one may fail another in turn. After these rounds the test trusts no claims, and then no order at all. */
-enum { ROUNDS_WITH_CLAIMS = 6, ROUNDS_WITH_ORDER = 8 };
 
 /* Does this update come after that threshold? */
 struct claim {
@@ -101,10 +99,10 @@ static size_t open_if_spare(struct graph *graph, const struct counter *counter)
 /* An update that comes after one threshold comes after all lower ones, so each needs one claim. */
 static void add_claims(const struct graph *graph, const struct counter *counter, struct claim **claims)
 {
-    const struct threshold *thresholds = graph->draft->thresholds;
+    const struct threshold *all = graph->draft->thresholds;
     uint32_t end = end_of_runnable(graph, counter);
     for (uint32_t i = counter[1].first_threshold; i-- > counter->first_threshold;)
-        for (; !thresholds[i].is_open && end > thresholds[i].end_update; end--)
+        for (; !all[i].is_open && end > all[i].end_update; end--)
             arrput(*claims, ((struct claim){end - 1, i}));
 }
 
@@ -139,18 +137,20 @@ static size_t open_if_overtaken(struct graph *graph, struct reach *reach, struct
     return opened;
 }
 
+/* Opening one may fail another in turn. So after some rounds the test trusts no claims, and later no order at all. */
 bool open_thresholds(struct graph *graph, unsigned round)
 {
+    bool trusts_claims = round < thresholds.signal_rounds, trusts_order = round < 2 * thresholds.signal_rounds;
     const struct draft *draft = graph->draft;
     uint32_t *tangled = NULL;
     FOR_EACH_COUNTER (counter, draft)
-        if (round >= ROUNDS_WITH_ORDER || !(lies_on_one_chain(graph, counter) || needs_every_update(graph, counter)))
+        if (!trusts_order || !(lies_on_one_chain(graph, counter) || needs_every_update(graph, counter)))
             arrput(tangled, (uint32_t)(counter - draft->counters));
     if (!tangled)
         return false;
     struct reach reach = {0};
     reach_start(&reach, graph, 1);
-    if (round < ROUNDS_WITH_ORDER)
+    if (trusts_order)
         drop_serial(&reach, tangled);
     struct claim *claims = NULL;
     size_t opened = 0;
@@ -158,7 +158,7 @@ bool open_thresholds(struct graph *graph, unsigned round)
         opened += open_if_spare(graph, &draft->counters[*number]);
         add_claims(graph, &draft->counters[*number], &claims);
     }
-    opened += open_if_overtaken(graph, &reach, claims, round < ROUNDS_WITH_CLAIMS);
+    opened += open_if_overtaken(graph, &reach, claims, trusts_claims);
     arrfree(tangled);
     arrfree(claims);
     reach_release(&reach);

@@ -74,11 +74,14 @@ static struct life life_of(const struct judge *judge, uint32_t allocation)
 /* Sets the task and the batch of one side, and returns its line. */
 static uint32_t find_side(const struct trace *trace, uint32_t row, bool is_access, struct party *side)
 {
-    const struct table *table = is_access ? &trace->memory : &trace->lifetime_events;
-    const struct access *access = is_access ? (const struct access *)table_rows(table, 0) + row : NULL;
-    const struct lifetime_event *event = is_access ? NULL : (const struct lifetime_event *)table_rows(table, 0) + row;
-    *side = (struct party){batch_with_row(trace, table, row), (int64_t)(access ? access->task : event->task), access};
-    return access ? access->line : event->line;
+    if (is_access) {
+        const struct access *access = (const struct access *)table_rows(&trace->memory, 0) + row;
+        *side = (struct party){batch_with_row(trace, &trace->memory, row), (int64_t)access->task, access};
+        return access->line;
+    }
+    const struct lifetime_event *event = (const struct lifetime_event *)table_rows(&trace->lifetime_events, 0) + row;
+    *side = (struct party){batch_with_row(trace, &trace->lifetime_events, row), (int64_t)event->task, NULL};
+    return event->line;
 }
 
 static struct flaw flaw_between(const struct trace *trace, enum lifetime_fault fault, uint32_t first_row,
