@@ -41,7 +41,8 @@ static inline bool reach_can_be_shared(const struct reach *reach)
     return !reach->graph->signals;
 }
 
-/* The next three take the earlier position first, are true only if it comes before the other, and spare most questions. */
+/* The next three take the earlier position first, are true only if it comes before the other, and spare most questions.
+ */
 static inline bool reach_is_evident(const struct reach *reach, uint32_t from, uint32_t to)
 {
     return reach->graph->chains[from] == reach->graph->chains[to] || spine_proves(&reach->spine, from, to);
