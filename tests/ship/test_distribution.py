@@ -140,7 +140,9 @@ class Embedded(Consumer):
         self.assertIn("CMAKE_BUILD_TYPE:STRING=\n", cache)
         headers = [path.read_text() for path in build.rglob("*.o.d")]
         self.assertIn("/csv.h", "".join(headers))
-        self.assertEqual(re.findall(r"(?i)jansson|yajl|xlsxwriter|stb_ds|cunit|python3", "".join([cache, *headers])), [])
+        self.assertEqual(
+            re.findall(r"(?i)jansson|yajl|xlsxwriter|stb_ds|cunit|python3", "".join([cache, *headers])), []
+        )
 
     def test_it_can_ask_for_the_rest_and_clang_has_no_warning(self):
         self.fetch_and_build("-DDEPVERIFY_BUILD_CHECKER=ON", "-DCMAKE_C_COMPILER=clang", "-DCMAKE_BUILD_TYPE=Release")
