@@ -3,6 +3,8 @@
 #include "trace/build.h"
 #include "trace/sync.h"
 
+#include <inttypes.h>
+
 /* Until all ranks are there, the space of an access to a shared range is this and its place in job.shared_ranges. */
 #define SHARED_SPACE (UINT32_C(1) << 31)
 
@@ -195,6 +197,38 @@ static void add_borrow(struct trace *job, uint32_t batch, const struct access *a
     add_use_of_access(&job->lifetime_events, access, allocation, LIFETIME_BORROW);
 }
 
+/* Each key is a space of its own. Where two keys stand for the same bytes, a rank that has only the one would never
+ * meet a rank that has only the other. */
+static void report_bytes_under_two_keys(struct trace *job, const struct shared_range *of_ranks)
+{
+    struct tally {
+        uint32_t ranks, ranks_with_both;
+        const struct shared_range *inner; /* as the first rank with both has it */
+    } *tallies = NEW_ZEROED(struct tally, arrlenu(job->shared_ranges));
+    FOR_EACH (range, of_ranks) {
+        struct tally *tally = &tallies[find_shared_range(job, range->key) - job->shared_ranges];
+        tally->ranks++;
+        if (range->outer && !tally->inner)
+            tally->inner = range;
+        tally->ranks_with_both += range->outer && range->outer->key == tally->inner->outer->key;
+    }
+    for (size_t i = 0; i < arrlenu(job->shared_ranges); i++) {
+        const struct shared_range *inner = tallies[i].inner;
+        if (!inner)
+            continue;
+        const struct tally *outer = &tallies[find_shared_range(job, inner->outer->key) - job->shared_ranges];
+        if (tallies[i].ranks_with_both == LESSER(tallies[i].ranks, outer->ranks))
+            continue;
+        add_incomplete(job,
+                       mem_printf("rank %u shares the same bytes under keys %" PRIu64 " and %" PRIu64, inner->rank,
+                                  inner->outer->key, inner->key),
+                       "ranks that have only one of them were not compared; give those bytes one key on every rank");
+        job->writes_are_missing = true;
+        break;
+    }
+    mem_free(tallies);
+}
+
 /* A rank that only maps a range must be done with it before the rank that allocated it frees it. */
 static void settle_shared_ranges(struct joining *joining)
 {
@@ -202,6 +236,7 @@ static void settle_shared_ranges(struct joining *joining)
     struct shared_range *of_ranks = NULL;
     arrappend(of_ranks, job->shared_ranges, arrlenu(job->shared_ranges));
     merge_shared_ranges(job, joining->space_count);
+    report_bytes_under_two_keys(job, of_ranks);
     uint32_t *allocations = add_shared_allocations(job, of_ranks);
     FOR_EACH (range, of_ranks)
         range->space = find_shared_range(job, range->key)->space;

@@ -64,6 +64,19 @@ static struct mapping *list_mappings(const struct trace *trace, const struct sha
     return mappings;
 }
 
+static void note_overlaps(struct trace *trace, const struct mapping *mappings)
+{
+    struct shared_range *ranges = trace->shared_ranges;
+    const struct mapping *outer = mappings;
+    FOR_EACH (mapping, mappings) {
+        bool overlaps = mapping->only_for == outer->only_for && mapping->begin < outer->end;
+        if (overlaps && mapping->space != outer->space)
+            ranges[mapping->space - ranges->space].outer = &ranges[outer->space - ranges->space];
+        if (!overlaps || mapping->end > outer->end)
+            outer = mapping;
+    }
+}
+
 static void find_mappings(struct sharing *sharing, uint64_t only_for, struct region region, uint32_t allocation)
 {
     const struct mapping *all = sharing->mappings;
@@ -112,6 +125,7 @@ void assign_shared_ranges(struct trace *trace, const struct share *shares)
         return;
     list_ranges(trace, shares);
     struct sharing sharing = {trace, list_mappings(trace, shares), NULL, {trace}};
+    note_overlaps(trace, sharing.mappings);
     for (size_t row = 0, count = trace->memory.row_count; row < count; row++)
         share_row(&sharing, row);
     arrfree(sharing.mappings);

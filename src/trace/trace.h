@@ -149,8 +149,9 @@ struct shared_range {
     uint64_t begin;   /* in `rank` */
     const char *name; /* NULL, or once the names are loaded that of an allocation or a named range which holds it */
     uint32_t space;
-    uint32_t holder; /* that allocation, or NO_ALLOCATION */
-    uint32_t rank;   /* one that shares it */
+    uint32_t holder;                  /* that allocation, or NO_ALLOCATION */
+    uint32_t rank;                    /* one that shares it */
+    const struct shared_range *outer; /* NULL, or that rank's range of another key in whose bytes it begins */
 };
 
 struct slot {

@@ -72,6 +72,17 @@ class Jobs(RecordedCase):
             run = self.record(job(writer, f"share x 500 564; task a; W a addr {begin} {begin + 4}"))
             self.assertEqual(self.check(run).returncode, verdict, begin)
 
+    def test_bytes_under_two_keys_cannot_hide_a_race_between_their_peers(self):
+        for inner in "0 64", "32 40", "32 96":
+            with self.subTest(inner):
+                owner, write = f"share x 0 64; share y {inner}", "task a; W a addr 32 40"
+                peers = f"share x 0 64; {write}", f"share y {inner}; {write}"
+                result = self.assert_found(self.record(job(owner, *peers)), INCONCLUSIVE, "incomplete_trace?")
+                self.assertIn("rank 0 shares the same bytes under keys 1 and 2", result.stdout)
+                self.assert_found(self.record(job(owner, f"{owner}; {write}", owner)), PASS)
+                for peer in peers:
+                    self.assert_found(self.record(job(f"{owner}; {write}", peer)), FAIL, "write_after_write")
+
     def test_a_lock_excludes_across_ranks_only_if_it_is_shared(self):
         for lock, verdict in ("job.l", PASS), ("l", FAIL):
             body = f"share x 0 8; task a; holds a {lock}; W a addr 0 8"
