@@ -45,6 +45,22 @@ static bool is_saved_form_of(const char *name, const struct file_format *format)
     return matches;
 }
 
+struct listed_file file_taken_for(const char *name)
+{
+    const struct trace_file *file = dv_trace_files;
+    while (file->format && !is_saved_form_of(name, file->format))
+        file++;
+    struct listed_file taken = {file->format};
+    if (!file->format && is_saved_form_of(name, &dv_topo_file))
+        taken.format = &dv_topo_file;
+    if (!taken.format)
+        return taken;
+    taken.only_names = file->format && !file->count_key && file->format != &dv_info_file &&
+                       file->format != &dv_import_file && file->writer != WRITTEN_BY_PYPTO;
+    snprintf(taken.name, sizeof taken.name, "%.*s", (int)sizeof taken.name - 1, name);
+    return taken;
+}
+
 struct listed_file *list_trace_files(const char *folder)
 {
     DIR *listing = opendir(folder);
@@ -55,16 +71,8 @@ struct listed_file *list_trace_files(const char *folder)
     struct listed_file found[2 * MAX_TRACE_FILES], *files = NULL;
     size_t count = 0;
     for (const struct dirent *entry; listing && count < COUNT_OF(found) && (entry = readdir(listing));) {
-        const struct trace_file *file = dv_trace_files;
-        while (file->format && !is_saved_form_of(entry->d_name, file->format))
-            file++;
-        if (!file->format && !is_saved_form_of(entry->d_name, &dv_topo_file))
-            continue;
-        found[count].format = file->format ? file->format : &dv_topo_file;
-        found[count].only_names = file->format && !file->count_key && file->format != &dv_info_file &&
-                                  file->format != &dv_import_file && file->writer != WRITTEN_BY_PYPTO;
-        snprintf(found[count].name, sizeof found[count].name, "%.*s", (int)sizeof found->name - 1, entry->d_name);
-        count++;
+        found[count] = file_taken_for(entry->d_name);
+        count += found[count].format != NULL;
     }
     if (listing)
         closedir(listing);

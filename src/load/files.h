@@ -21,7 +21,9 @@ struct listed_file {
     char name[64];
 };
 
-/* An array of the files of a trace in a folder, also those that were saved under another ending or letter case. */
+/* Also under another ending or letter case. Its format is NULL if no file of a trace has such a name. */
+struct listed_file file_taken_for(const char *name);
+/* An array of all such files in a folder. */
 struct listed_file *list_trace_files(const char *folder);
 /* Such a file in place of the real one must not be passed over in silence. `folder` is one of the trace's two. */
 void look_for_misnamed_files(struct trace *trace, const char *folder);

@@ -99,6 +99,17 @@ class Inputs(OutputCase):
                 self.assert_refused("name another output", command, "racy", option, path)
             self.assert_refused("name another output", "run", "--report", path, PROCESS, "clean")
 
+    def test_nor_a_name_that_the_next_check_would_take_for_a_resaved_trace_file(self):
+        for path in "clean/op_info.xlsx", "clean/dyn_topo.csv", "clean/dep_verify_dump/DYN_SLOT_ACCESS.txt":
+            self.assert_refused("would be taken for a trace's file", "export", "clean", "--xlsx", path)
+
+    def test_nor_a_runtimes_own_table_though_an_earlier_output_may_lie_beside_it(self):
+        (self.scratch / "clean/dep_verify_dump/tiles.csv").write_text("tile,core\n1,2\n")
+        for command, option in WRITERS:
+            self.assert_refused("would destroy a table", command, "racy", option, "clean/dep_verify_dump/tiles.csv")
+        for command, option in [("check", "--report"), ("stats", "--edges")] * 2:
+            self.assertEqual(self.do(command, "clean", option, "clean/dep_verify_dump/mine.csv").returncode, PASS)
+
     def test_nor_the_suppressions(self):
         path = self.scratch / "accepted.csv"
         path.write_text("rule,tensor,func\ncycle,,\n")

@@ -1,8 +1,11 @@
 #include "outputs.h"
 
 #include "format/trace_files.h"
+#include "load/files.h"
 
 #include <errno.h>
+#include <fnmatch.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -111,8 +114,23 @@ static void refuse_clashes(const struct plan *plan)
 static void refuse_trace_names(const struct output *output)
 {
     const char *name = last_name(output->target ? output->target : "");
-    if (dv_trace_file_named(name) || !strcmp(name, dv_topo_file.name) || !strcmp(name, OVERVIEW_FILE))
-        fail("cannot write %s: %s is the name of a trace's file; name another output", output->path, name);
+    struct listed_file taken = file_taken_for(name);
+    if (dv_trace_file_named(name) || (taken.format && !taken.only_names) || !strcmp(name, OVERVIEW_FILE))
+        fail("cannot write %s: %s would be taken for a trace's file; name another output", output->path, name);
+}
+
+/* A runtime's own tables may have any name. Unlike the CSV that a command writes, they have no byte-order mark. */
+static void refuse_recorded_tables(const struct output *output)
+{
+    char path[PATH_MAX], start[sizeof BYTE_ORDER_MARK] = "";
+    if (!output->target || !realpath(output->target, path) || fnmatch("*/" DUMP_FOLDER "/*.csv", path, 0) != 0)
+        return;
+    FILE *file = fopen(path, "re");
+    bool is_recorded = file && fgets(start, sizeof start, file) && strcmp(start, BYTE_ORDER_MARK) != 0;
+    if (file)
+        fclose(file);
+    if (is_recorded)
+        fail("writing to %s would destroy a table of a trace; name another output", output->path);
 }
 
 /* A pipe stays open, since its reader would take a close for the end. */
@@ -142,8 +160,11 @@ static void void_old_file(struct planned_output *planned)
 void claim_outputs(struct plan *plan)
 {
     refuse_clashes(plan);
-    FOR_EACH (planned, plan->outputs)
+    FOR_EACH (planned, plan->outputs) {
         refuse_trace_names(planned->output);
+        if (!planned->is_default && !planned->is_claimed)
+            refuse_recorded_tables(planned->output);
+    }
     FOR_EACH (planned, plan->outputs)
         if (!planned->is_claimed && !planned->is_default)
             try_opening(planned->output);
