@@ -56,14 +56,26 @@ struct subject *find_subjects(const char *const *paths, size_t count)
     return subjects;
 }
 
-struct subject only_subject(const char *path, size_t *others)
+struct subject only_subject_of(const char *const *paths, size_t count, size_t *others)
 {
-    struct subject *subjects = find_subjects(&path, 1);
+    struct subject *subjects = find_subjects(paths, count);
     *others = arrlenu(subjects) - 1;
     const char *first = subjects->runs ? subjects->runs->run_dir : subjects->name;
-    if (*others && strlen(first) > strlen(path))
-        fail("%s holds %zu runs or jobs; name one, such as %s", path, *others + 1, first);
+    if (*others && count > 1) {
+        FOR_EACH (subject, subjects)
+            if (subject->problem)
+                fail("%s", subject->problem);
+        fail("these paths hold %zu runs or jobs; give one run, or the ranks of one job", *others + 1);
+    }
+    if (*others && strlen(first) > strlen(*paths))
+        fail("%s holds %zu runs or jobs; name one, such as %s%s", *paths, *others + 1, first,
+             subjects->job ? " and the other ranks of its job" : "");
     return subjects[0];
+}
+
+struct subject only_subject(const char *path, size_t *others)
+{
+    return only_subject_of(&path, 1, others);
 }
 
 struct trace *load_subject(const struct subject *subject, const depv_check_options *options)

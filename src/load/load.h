@@ -17,6 +17,8 @@ struct subject *find_subjects(const char *const *paths, size_t count);
 /* The one subject at or under `path`. Fails if there are several, unless the first is a run at `path` itself; `others`
  * then gets the number of the rest. */
 struct subject only_subject(const char *path, size_t *others);
+/* The same, but several paths must hold the ranks of one job and nothing else. */
+struct subject only_subject_of(const char *const *paths, size_t count, size_t *others);
 
 /* Fails on unusable input. */
 struct trace *load_subject(const struct subject *subject, const depv_check_options *options);

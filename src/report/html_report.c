@@ -177,10 +177,10 @@ static void add(struct report *report, depv_result *result)
 {
     struct filler run = fill_object(json_object());
     fill_run(&run, result);
-    if (depv_result_count(result)) {
+    if (report->subject)
         fill_arguments(&run, report);
+    if (depv_result_count(result))
         fill_vocabulary(&run, vocabulary_of(result->outcome.trace));
-    }
     fill_findings(&run, result, GREATER(MOST_ON_PAGE / report->run_count, LEAST_FOR_RUN));
     char *text = NULL;
     text_add(&text, report->runs_added ? ",\n" : "\n");

@@ -305,6 +305,18 @@ class Words(PageCase):
         self.assertRegex(self.text("#faults li"), r"rank \d: .* → rank \d: ")
         self.assertRegex(self.explained().stdout, "^UNORDERED")
 
+    def test_also_if_the_ranks_lie_apart_or_beside_other_runs(self):
+        job = self.play(RACE_OF_RANKS.replace("of 2", "of 3") + "rank 2 of 3; task idle")
+        self.open(job)
+        self.assertNotIn("rank2", self.text(".more .copy"))
+        self.assertRegex(self.explained().stdout, "^UNORDERED")
+        Scenario("task a; W a addr 0 8").record(job / "other")
+        self.open(job)
+        self.assertRegex(self.explained().stdout, "^UNORDERED")
+        elsewhere = (job / "rank1").rename(self.fresh() / "rank1")
+        self.open(job / "rank0", elsewhere, job / "rank2")
+        self.assertRegex(self.explained().stdout, "^UNORDERED")
+
     def test_the_option_that_settles_a_warning_stands_out_and_a_click_copies_it(self):
         self.open(FIXTURES / "pypto/splitk_atomic")
         self.choose("rule", "write_after_write")

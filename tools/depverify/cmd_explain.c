@@ -5,6 +5,8 @@
 #include "report/explain.h"
 #include "report/safe_text.h"
 
+#include <unistd.h>
+
 enum {
     OPTION_BATCH = FIRST_OWN_OPTION,
     OPTION_LAUNCH,
@@ -113,7 +115,8 @@ static void explain_spot(struct explainer *explainer, const struct question *que
     explain_history(explainer, &spot);
 }
 
-static void require_one_question(const struct question *question, int operands)
+/* Returns how many of the operands are paths. The two after them, if any, are tasks. */
+static int require_one_question(const struct question *question, int operands, const char *last)
 {
     if (operands == 0)
         fail_usage(&explain_command, "which run? Give a run directory");
@@ -121,9 +124,11 @@ static void require_one_question(const struct question *question, int operands)
         fail_usage(&explain_command, "--cell needs --slot");
     if (question->offset && !question->tensor)
         fail_usage(&explain_command, "--offset needs --tensor");
-    if ((operands != 1 && operands != 3) ||
-        (operands == 3) + !!question->slot + !!question->address + !!question->tensor != 1)
+    int spots = !!question->slot + !!question->address + !!question->tensor;
+    bool ends_in_task = operands > 1 && !last[strspn(last, "0123456789:")] && access(last, F_OK) != 0;
+    if (spots ? spots > 1 || ends_in_task : operands < 3)
         fail_usage(&explain_command, "after the run, give either two tasks, or --tensor, or --slot, or --address");
+    return spots ? operands : operands - 2;
 }
 
 static int explain(int argc, char **argv)
@@ -148,7 +153,7 @@ static int explain(int argc, char **argv)
             *values[option - OPTION_BATCH] = optarg;
         else
             take_checking_option(&checking, &explain_command, option);
-    require_one_question(&question, argc - optind);
+    int paths = require_one_question(&question, argc - optind, argv[argc - 1]);
     struct explainer explainer = {.console = console_on(stdout, 0),
                                   .options = library_options(&checking),
                                   .most_lines = checking.most_faults ? checking.most_faults : SIZE_MAX};
@@ -156,11 +161,11 @@ static int explain(int argc, char **argv)
     scope_listen(current_scope(), note_progress, NULL);
     progress_show();
     size_t others;
-    struct subject subject = only_subject(argv[optind], &others);
+    struct subject subject = only_subject_of((const char *const *)argv + optind, (size_t)paths, &others);
     explainer.trace = load_subject(&subject, &explainer.options);
     trace_load_names(explainer.trace);
-    if (argc - optind == 3)
-        explain_tasks(&explainer, question.pick, argv + optind + 1);
+    if (optind + paths < argc)
+        explain_tasks(&explainer, question.pick, argv + optind + paths);
     else
         explain_spot(&explainer, &question);
     return 0;
@@ -175,7 +180,7 @@ const struct command explain_command = {
     "For two tasks, shows the shortest path of edges and signals that orders them, or\n"
     "that there is none, and the data that they share. A TASK is an id, or\n"
     "funcIdx:opIdx. For data, shows who wrote and read it, in order, and marks the\n"
-    "hazards. RUN may be a folder that holds the ranks of a job.\n\n"
+    "hazards. For a job, RUN is a folder that holds its ranks, or several paths.\n\n"
     "Options:\n"
     "      --batch N             look in this batch (default: for two tasks the first\n"
     "                            that has both, else all); N,M gives one for each\n"

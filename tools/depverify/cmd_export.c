@@ -123,9 +123,7 @@ static struct subject claim_files(struct exporting *exporting, const struct chec
         fail("cannot write %s: a workbook needs a regular file", exporting->xlsx);
     claim_outputs(&plan);
     size_t others = arrlenu(plan.subjects) - 1;
-    if (others && count > 1)
-        fail("these paths hold %zu runs or jobs; give one run, or the ranks of one job", others + 1);
-    struct subject subject = others ? only_subject(paths[0], &others) : plan.subjects[0];
+    struct subject subject = others ? only_subject_of(paths, count, &others) : plan.subjects[0];
     if (others)
         print_line(stderr, "note: %s also holds %zu other run%s, which can be exported one by one", paths[0], others,
                    others > 1 ? "s" : "");

@@ -1,19 +1,11 @@
 #include "picking.h"
 
-#include "load/load.h"
 #include "progress.h"
 #include "report/describe.h"
 #include "report/safe_text.h"
 #include "trace/names.h"
 
 #include <inttypes.h>
-
-const char *pick_run(const char *path)
-{
-    size_t others;
-    only_subject(path, &others);
-    return path;
-}
 
 int64_t parse_task(const struct command *command, const struct trace *trace, const char *text)
 {

@@ -13,8 +13,6 @@ struct batch_range {
     size_t first, end;
 };
 
-/* The one run at or below `path`. */
-const char *pick_run(const char *path);
 /* From an id, or funcIdx:opIdx. */
 int64_t parse_task(const struct command *command, const struct trace *trace, const char *text);
 

@@ -2,22 +2,24 @@
 
 const SIDE_BY_SIDE = { leastWidth: 780, gap: 28, graphShare: 0.56 };
 const WIDEST_PICTURE = 680;
+const MOST_PATHS = 2;
 
 const copyable = (text) => make("button", { type: "button", class: "copy", title: "Copy" }, make("code", {}, text));
 const forShell = (word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
-// A job is named by the folder that holds its ranks.
-function commonFolder(paths) {
-  const [first, ...others] = paths.map((path) => path.split("/"));
-  const end = first.findIndex((name, depth) => others.some((other) => other[depth] !== name));
-  return end < 0 ? paths[0] : first.slice(0, end).join("/") || ".";
+// Many ranks go by the folder that holds them, unless other runs lie there too.
+function pathsOf(run) {
+  const folders = new Set(run.paths.map((path) => path.slice(0, path.lastIndexOf("/") + 1)));
+  const [folder] = folders;
+  const isAlone = runs.every((other) => other === run || !other.paths.some((path) => path.startsWith(folder)));
+  return run.paths.length > MOST_PATHS && folders.size === 1 && isAlone ? [folder || "."] : run.paths;
 }
 
 function explainCommand({ run, first, second, batch, launch, lacksOrder }) {
   if (!lacksOrder) return null;
   const both = (a, b) => (a === undefined || a === b ? `${b}` : `${a},${b}`);
-  const words = ["depverify", "explain", commonFolder(run.paths).replace(/^-/, "./-"), first.task, second.task,
-    "--batch", both(first.batch, batch), ...launch ? ["--launch", launch] : [],
+  const words = ["depverify", "explain", ...pathsOf(run).map((path) => path.replace(/^-/, "./-")),
+    first.task, second.task, "--batch", both(first.batch, batch), ...launch ? ["--launch", launch] : [],
     ...second.rank === undefined ? [] : ["--rank", both(first.rank, second.rank)], ...run.options];
   return make("p", { class: "more quiet" }, "More: ", copyable(words.map(String).map(forShell).join(" ")));
 }
