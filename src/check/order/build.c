@@ -9,16 +9,26 @@ static void relist(struct graph *graph, bool with_uncertain)
     graph->signals = signals_new(graph);
 }
 
-static void clear_draft(struct draft *draft)
+static void clear_needs(struct draft *draft)
 {
-    arrrelease(draft->links);
-    arrrelease(draft->link_kinds);
     arrrelease(draft->need_starts);
     arrrelease(draft->needs);
+}
+
+static void clear_counters(struct draft *draft)
+{
     arrrelease(draft->members);
     arrrelease(draft->counters);
     arrrelease(draft->updates);
     arrrelease(draft->thresholds);
+}
+
+static void clear_draft(struct draft *draft)
+{
+    arrrelease(draft->links);
+    arrrelease(draft->link_kinds);
+    clear_needs(draft);
+    clear_counters(draft);
 }
 
 static void give_positions(struct graph *graph)
@@ -49,7 +59,7 @@ void graph_build(struct graph *graph, const struct trace *trace, struct stretch 
     link_batches(graph);
     link_signals(graph);
     list_needs(graph, draft->links);
-    if (!graph->keeps_draft)
+    if (!graph->keeps_links)
         arrrelease(draft->links);
     give_positions(graph);
     order_updates(graph);
@@ -57,10 +67,13 @@ void graph_build(struct graph *graph, const struct trace *trace, struct stretch 
     do
         relist(graph, false);
     while (open_thresholds(graph, round++));
-    if (graph->has_uncertain_edges)
+    if (graph->has_uncertain_edges) {
         relist(graph, true);
-    else if (!graph->keeps_draft)
-        clear_draft(draft);
+        return;
+    }
+    clear_needs(draft);
+    if (!graph->keeps_counters)
+        clear_counters(draft);
 }
 
 void graph_keep_certain(struct graph *graph)

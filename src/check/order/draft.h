@@ -36,7 +36,7 @@ struct threshold {
 /* A task of a rendezvous has two more nodes: one for its start, which the others wait for, and then one for its end. */
 struct draft {
     struct link *links;
-    uint16_t *link_kinds;          /* only if the graph keeps its draft */
+    uint16_t *link_kinds;          /* only if the graph keeps its links */
     uint32_t *need_starts, *needs; /* the links by the node that they lead to */
     bool links_ascend;
 

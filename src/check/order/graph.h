@@ -67,7 +67,7 @@ struct graph {
     bool has_uncertain_edges; /* they count as real until graph_keep_certain */
     struct signals *signals;  /* NULL unless there is order that the edges do not hold: see hold.h */
 
-    bool keeps_draft, ignores_signals; /* set before graph_build */
+    bool keeps_links, keeps_counters, ignores_signals; /* set before graph_build */
     struct draft *draft;
 };
 

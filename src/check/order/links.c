@@ -4,7 +4,7 @@
 void add_link(struct graph *graph, uint32_t marked_from, uint32_t to, unsigned kind)
 {
     arrput(graph->draft->links, ((struct link){marked_from, to}));
-    if (graph->keeps_draft)
+    if (graph->keeps_links)
         arrput(graph->draft->link_kinds, (uint16_t)kind);
 }
 

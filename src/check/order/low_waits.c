@@ -14,7 +14,8 @@ struct low_waits {
     bool is_built;
     struct graph graph;
     struct reach reach;
-    struct keyed *waits;    /* the waiter's position, the wait's row and its counter */
+    uint64_t *waits;        /* the waiter's position above the wait's row */
+    uint32_t *counters;     /* by object */
     uint64_t *values;       /* by update: what the counter is before it in the replay */
     uint32_t *chains_left;  /* by update: how many chains have it or a later one */
     uint32_t *chain_visits; /* by chain */
@@ -41,17 +42,17 @@ static void build(struct low_waits *waits)
 {
     const struct trace *trace = waits->trace;
     struct graph *graph = &waits->graph;
-    graph->keeps_draft = true;
+    graph->keeps_counters = true;
     graph_build(graph, trace, (struct stretch){0, (uint32_t)arrlenu(trace->batches)});
     graph_keep_certain(graph);
     reach_start(&waits->reach, graph, 1);
     const struct draft *draft = graph->draft;
-    uint32_t *counters = NEW_ARRAY(uint32_t, arrlenu(trace->sync_objects));
+    waits->counters = NEW_ARRAY(uint32_t, arrlenu(trace->sync_objects));
     waits->values = NEW_ARRAY(uint64_t, arrlenu(draft->updates));
     waits->chains_left = NEW_ARRAY(uint32_t, arrlenu(draft->updates));
     waits->chain_visits = NEW_ZEROED(uint32_t, graph->chain_count);
     FOR_EACH_COUNTER (counter, draft) {
-        counters[use_at(graph, draft->thresholds[counter->first_threshold].use)->object] =
+        waits->counters[use_at(graph, draft->thresholds[counter->first_threshold].use)->object] =
             (uint32_t)(counter - draft->counters);
         uint64_t value = 0;
         for (uint32_t i = counter->first_update; i < counter[1].first_update; i++) {
@@ -65,10 +66,9 @@ static void build(struct low_waits *waits)
     for (size_t batch = 0; batch < arrlenu(trace->batches); batch++)
         FOR_EACH_ROW (const struct signal_use, use, &trace->signal_uses, batch)
             if (use->operation == SIGNAL_WAIT && use->value)
-                arrput(waits->waits, ((struct keyed){graph_position(graph, batch, (int64_t)use->task),
-                                                     (uint32_t)(use - use_at(graph, 0)), counters[use->object]}));
-    sort_keyed(waits->waits, arrlenu(waits->waits));
-    mem_free(counters);
+                arrput(waits->waits, (uint64_t)graph_position(graph, batch, (int64_t)use->task) << 32 |
+                                         (uint32_t)(use - use_at(graph, 0)));
+    sort_high_halves(waits->waits, arrlenu(waits->waits));
 }
 
 /* Updates that come after the waiter can never help it. Of the others, it must need one that comes after `early`, so
@@ -129,11 +129,11 @@ static bool raise_before(struct low_waits *waits, uint32_t early, uint32_t late,
     const struct graph *graph = &waits->graph;
     size_t count = arrlenu(waits->waits), tried = 0;
     for (unsigned back = 0; back < MOST_TASKS_BACK && late != NO_POSITION && !tried; back++) {
-        for (size_t i = lower_bound(waits->waits, count, sizeof *waits->waits, late);
-             i < count && waits->waits[i].key == late && tried++ < MOST_TASKS_BACK; i++) {
-            const struct signal_use *wait = use_at(graph, waits->waits[i].index);
+        for (size_t i = lower_bound(waits->waits, count, sizeof *waits->waits, (uint64_t)late << 32);
+             i < count && waits->waits[i] >> 32 == late && tried++ < MOST_TASKS_BACK; i++) {
+            const struct signal_use *wait = use_at(graph, (uint32_t)waits->waits[i]);
             uint32_t start = start_of(graph, late);
-            uint64_t value = value_that_needs(waits, &graph->draft->counters[waits->waits[i].extra], early,
+            uint64_t value = value_that_needs(waits, &graph->draft->counters[waits->counters[wait->object]], early,
                                               start == NO_RANK ? late : graph->positions[start]);
             if (value > wait->value) {
                 struct party waiter = {graph_batch(graph, graph->nodes[late]), (int64_t)wait->task, NULL};

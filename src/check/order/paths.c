@@ -11,14 +11,14 @@ struct arc {
 
 void paths_place(struct paths *paths, const struct trace *trace, size_t batch)
 {
-    paths->graph.keeps_draft = paths->graph.ignores_signals = true;
+    paths->graph.keeps_links = paths->graph.ignores_signals = true;
     graph_build(&paths->graph, trace, (struct stretch){(uint32_t)batch, 1});
     paths->first_task = (uint32_t)arrlenu(paths->graph.batches->joins.keys);
 }
 
 void paths_place_stretch(struct paths *paths, const struct trace *trace, struct stretch stretch)
 {
-    paths->graph.keeps_draft = true;
+    paths->graph.keeps_links = paths->graph.keeps_counters = true;
     paths->graph.ignores_signals = false;
     graph_build(&paths->graph, trace, stretch);
 }
