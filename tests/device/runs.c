@@ -89,7 +89,7 @@ struct runs runs_of(const struct program *program)
 {
     struct runs runs = {program};
     struct queue queues[MOST_RANKS][STREAMS] = {{{0}}};
-    task_set hosts[MOST_RANKS] = {0}, events[MOST_TASKS];
+    task_set hosts[MOST_RANKS] = {0}, events[MOST_TASKS] = {0};
     FOR_EACH_TASK (number, program) {
         const struct task *task = &program->tasks[number];
         struct queue *queue = &queues[task->rank][task->stream];
