@@ -10,6 +10,7 @@ DEFINE_FILE(dv_grid_file, "slot_cell_table.csv", GRID_COLUMNS);
 DEFINE_FILE(dv_info_file, "trace_info.csv", INFO_COLUMNS);
 DEFINE_FILE(dv_instance_file, "func_instances.csv", INSTANCE_COLUMNS);
 DEFINE_FILE(dv_function_file, "func_names.csv", FUNCTION_COLUMNS);
+DEFINE_FILE(dv_slot_rename_file, "slot_renames.csv", RENAME_COLUMNS);
 DEFINE_FILE(dv_shape_file, "slot_shapes.csv", SHAPE_COLUMNS);
 DEFINE_FILE(dv_launch_file, "stream_launches.csv", LAUNCH_COLUMNS);
 DEFINE_FILE(dv_label_file, "task_labels.csv", LABEL_COLUMNS);

@@ -50,7 +50,7 @@ struct file_format {
 
 /* clang-format off */
 
-/* Written by the recorder and by PyPTO, whose files lack `ordinal` and the columns from `strides` on. */
+/* Written by the recorder and by PyPTO, byte for byte. The columns from `strides` on are there only if needed. */
 #define CELL_COLUMNS(X) \
     X(CELL_SEQ, "seqNo") X(CELL_SLOT, "slotIdx") X(CELL_FUNC, "funcIdx") X(CELL_OP, "opIdx") X(CELL_TASK, "taskId") \
     X(CELL_ACCESS, "accessType") X(CELL_LIST, "cellIdxList") X(CELL_CONCRETE, "allConcrete")
@@ -74,7 +74,7 @@ DECLARE_FILE(dv_memory_file, MEMORY_COLUMNS);
 
 #define SLOT_COLUMNS(X) \
     X(SLOT_FRONTEND, "frontendSlotIdx") X(SLOT_RUNTIME, "runtimeSlotIdx") X(SLOT_ROLE, "slotRole") \
-    X(SLOT_TENSOR, "tensorName") X(SLOT_FUNC_NAME, "funcRawName") X(SLOT_ORDINAL, "ordinal")
+    X(SLOT_TENSOR, "tensorName") X(SLOT_FUNC_NAME, "funcRawName")
 DECLARE_FILE(dv_slot_file, SLOT_COLUMNS);
 
 #define GRID_COLUMNS(X) \
@@ -93,6 +93,10 @@ DECLARE_FILE(dv_instance_file, INSTANCE_COLUMNS);
 /* Here and elsewhere, of two names for one thing the one with the higher ordinal is the later. */
 #define FUNCTION_COLUMNS(X) X(FUNCTION_KEY, "funcKey") X(FUNCTION_NAME, "funcName") X(FUNCTION_ORDINAL, "ordinal")
 DECLARE_FILE(dv_function_file, FUNCTION_COLUMNS);
+
+/* A slot's names after its first, which slot_mapping.csv has in no order. */
+#define RENAME_COLUMNS(X) X(RENAME_SLOT, "slotIdx") X(RENAME_TENSOR, "tensorName") X(RENAME_ORDINAL, "ordinal")
+DECLARE_FILE(dv_slot_rename_file, RENAME_COLUMNS);
 
 /* The tensor shape behind a slot's cell grid, which slot_cell_table.csv has no column for. */
 #define SHAPE_COLUMNS(X) X(SHAPE_SLOT, "slotIdx") X(SHAPE_TENSOR, "tensorShape")

@@ -22,6 +22,7 @@ const struct trace_file dv_trace_files[] = {
     {&dv_shape_file, "shapeRows", WRITTEN_BY_RECORDER, 1},
     {&dv_instance_file, "instanceRows", WRITTEN_BY_RECORDER, 1},
     {&dv_function_file, NULL, WRITTEN_BY_RECORDER, 1},
+    {&dv_slot_rename_file, NULL, WRITTEN_BY_RECORDER, 1},
     {&dv_label_file, NULL, WRITTEN_BY_RECORDER, 1},
     {&dv_range_file, NULL, WRITTEN_BY_RECORDER, 1},
     {&dv_stream_file, NULL, WRITTEN_BY_RECORDER, 1},

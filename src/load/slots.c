@@ -39,7 +39,15 @@ static void take_slot_row(struct csv_row *row)
     if (csv_given(row, SLOT_FRONTEND))
         arrput(trace->front_end_slots, ((struct keyed){row->values[SLOT_FRONTEND].bits, (uint32_t)slot->id, 0}));
     if (csv_given(row, SLOT_TENSOR))
-        add_name(slot, pool_keep_text(trace->pool, row->values[SLOT_TENSOR].text), row->values[SLOT_ORDINAL].bits);
+        add_name(slot, pool_keep_text(trace->pool, row->values[SLOT_TENSOR].text), 0);
+}
+
+static void take_rename_row(struct csv_row *row)
+{
+    struct trace *trace = ((struct loader *)row->context)->trace;
+    if (csv_given(row, RENAME_TENSOR))
+        add_name(slot_in(row, RENAME_SLOT), pool_keep_text(trace->pool, row->values[RENAME_TENSOR].text),
+                 row->values[RENAME_ORDINAL].bits);
 }
 
 static bool contradicts(const int64_t *kept, const int64_t *items)
@@ -86,8 +94,10 @@ struct slot_files read_slots(struct loader *loader)
         [SLOT_RUNTIME] = KEY_COLUMN(false),
         [SLOT_ROLE] = {COLUMN_WORD, .words = dv_role_words, .may_be_empty = true, .fallback = NO_ROLE},
         [SLOT_TENSOR] = OPTIONAL_TEXT,
-        [SLOT_ORDINAL] = ORDINAL_COLUMN,
+        [SLOT_FUNC_NAME] = {COLUMN_UNUSED},
     };
+    static const struct column rename_columns[] = {
+        [RENAME_SLOT] = KEY_COLUMN(false), [RENAME_TENSOR] = OPTIONAL_TEXT, [RENAME_ORDINAL] = ORDINAL_COLUMN};
     static const struct column grid_columns[] = {
         [GRID_SLOT] = KEY_COLUMN(false),
         [GRID_POLICY] = {COLUMN_WORD, .words = dv_policy_words},
@@ -99,6 +109,7 @@ struct slot_files read_slots(struct loader *loader)
         [SHAPE_SLOT] = KEY_COLUMN(false), [SHAPE_TENSOR] = DIMS_COLUMN(false)};
     struct slot_files files;
     files.slots = read_small_file(loader, &dv_slot_file, slot_columns, take_slot_row);
+    read_small_file(loader, &dv_slot_rename_file, rename_columns, take_rename_row);
     files.grids = read_small_file(loader, &dv_grid_file, grid_columns, take_grid_row);
     files.shapes = read_small_file(loader, &dv_shape_file, shape_columns, take_shape_row);
     return files;

@@ -1,7 +1,7 @@
 add_library(depverify_record OBJECT
             allocations.c carry.c cells.c decimal.c doubts.c edges.c fresh_dir.c grids.c host.c info.c joins.c
             lifetimes.c links.c log.c memory.c mutex.c names.c order.c ranges.c ranks.c row.c run.c settings.c signals.c
-            stream.c system.c tables.c tasks.c writer.c)
+            stream.c system.c tables.c tasks.c widen.c writer.c)
 target_compile_definitions(depverify_record PRIVATE DEPV_BUILDING_RECORDER)
 # Calls between the public functions need not go through the procedure linkage table.
 target_compile_options(depverify_record PRIVATE -fno-semantic-interposition)

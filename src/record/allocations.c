@@ -1,5 +1,7 @@
 #include "record/allocations.h"
 
+#include "record/widen.h"
+
 struct block {
     uint64_t id;
     uint64_t end;
@@ -80,6 +82,7 @@ void dv_write_inherited_allocations(struct run *run)
             dv_row_unrounded(&row, address->key.id);
             dv_row_unrounded(&row, block->end);
             dv_row_text(&row, block->name);
+            dv_need_wide_memory_file(run, &row);
             dv_run_append(run, &row);
         }
     }

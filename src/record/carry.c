@@ -82,12 +82,14 @@ void dv_keep_name(struct run *run, const struct name *name)
         write_name(run, kept);
         return;
     }
+    bool replaces_another = kept && (kept->name.replaces_another || strcmp(kept->name.text, text) != 0);
     forget(kept);
     kept = add(name, text);
     if (!kept) {
         dv_run_drop(run, 1, (struct loss){ENOMEM, "a name"});
         return;
     }
+    kept->name.replaces_another = replaces_another;
     write_name(run, kept);
     dv_carry_note_change(run);
 }

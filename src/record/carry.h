@@ -17,6 +17,7 @@ struct name {
 
     /* Set once it is kept. */
     uint64_t ordinal;
+    bool replaces_another;
     bool was_written_by_parent; /* for a slot */
 };
 
@@ -37,6 +38,12 @@ static inline void dv_carry_note_change(struct run *run)
 
 /* Writes the names and live allocations that the run lacks. */
 void dv_carry_over(struct run *run);
+
+static inline void dv_catch_up(struct run *run)
+{
+    if (dv_run_is_behind(run))
+        dv_carry_over(run);
+}
 
 /* Writes the name, unless the run has it already, and keeps a copy in the place of any other with its key. */
 void dv_keep_name(struct run *run, const struct name *name);

@@ -17,6 +17,7 @@ enum key_kind {
     KEY_STREAM,
     KEY_DEFAULT_STREAM, /* the id is the device */
     KEY_THREAD_STREAM,  /* the id is thread << 32 | device */
+    KEY_STREAM_DEVICE,  /* the id is a stream */
     KEY_EVENT,
     KEY_CHANNEL,
     KEY_DEVICE,

@@ -154,13 +154,20 @@ __attribute__((destructor)) static void forget_thread_end(void)
         pthread_key_delete(thread_end);
 }
 
+/* A stream outlives the trace in which it was created, and stays on its device. */
+static uint32_t device_of_stream(uint64_t id)
+{
+    const struct name *created = dv_find_name((struct hash_key){KEY_STREAM_DEVICE, id});
+    return (uint32_t)(created ? *(const int32_t *)created->facts : thread.device);
+}
+
 static struct stream *find_or_add_stream(struct run *run, uint64_t id)
 {
     struct handle *handle = find_or_add(run, stream_key(id));
     if (!handle)
         return NULL;
     if (!handle->stream->device) {
-        handle->stream->device = find_or_add(run, (struct hash_key){KEY_DEVICE, (uint32_t)thread.device});
+        handle->stream->device = find_or_add(run, (struct hash_key){KEY_DEVICE, device_of_stream(id)});
         if (id == DEPV_STREAM_PER_THREAD)
             retire_own_streams_at_thread_end();
     }
@@ -382,6 +389,7 @@ static void receive_from(struct run *run, uint64_t id)
 static void retire_stream(struct run *run, uint64_t id)
 {
     retire_stream_by_key(run, stream_key(id));
+    dv_forget_name((struct hash_key){KEY_STREAM_DEVICE, id});
 }
 
 static void retire(struct run *run, enum key_kind kind, uint64_t id)
@@ -421,6 +429,8 @@ static void create_stream(struct run *run, uint64_t id)
     struct mark tail = live ? dv_stream_tail(run, live->stream, KIND_STREAM) : (struct mark){0};
     if (live)
         remove_stream(run, live);
+    if (stream_key(id).kind == KEY_STREAM)
+        dv_keep_name(run, &(struct name){{KEY_STREAM_DEVICE, id}, NULL, NULL, &thread.device, sizeof thread.device});
     struct stream *stream = find_or_add_stream(run, id);
     if (stream && dv_is_pending(run, tail))
         dv_stream_wait(run, stream, doubt_order_after(run, tail, id));

@@ -1,5 +1,6 @@
 /* Allocations, their frees, and the tasks that use them. */
 #include "record/allocations.h"
+#include "record/widen.h"
 #include "record/writer.h"
 
 static inline void begin_row(struct row *row, depv_task task, enum lifetime_word operation)
@@ -20,8 +21,8 @@ static inline void end_row(struct run *run, struct row *row, uint64_t allocation
 static struct run *lock_informed_run(struct row *row)
 {
     struct run *run = dv_lock_for(row);
-    if (run && dv_run_is_behind(run))
-        dv_carry_over(run);
+    if (run)
+        dv_catch_up(run);
     return run;
 }
 
@@ -44,6 +45,7 @@ uint64_t depv_allocate(depv_task task, uint64_t begin, uint64_t end, const char 
     uint64_t allocation = dv_add_allocation(run, begin, end, name ?: "");
     if (!allocation)
         row.error = ENOMEM;
+    dv_need_wide_memory_file(run, &row);
     dv_carry_note_change(run);
     end_row(run, &row, allocation);
     dv_unlock();

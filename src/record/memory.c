@@ -3,6 +3,7 @@
 #include "record/allocations.h"
 #include "record/doubts.h"
 #include "record/ranges.h"
+#include "record/widen.h"
 #include "record/writer.h"
 
 #include <limits.h>
@@ -35,6 +36,28 @@ static inline struct memory_access access_by(depv_task task, depv_access access,
     return (struct memory_access){task, access, !dv_is_some(access) || is_empty, dv_is_some(access)};
 }
 
+/* PyPTO's rows are decimal at any length. */
+static inline void add_address(struct row *row, const struct memory_access *memory, uint64_t address)
+{
+    if (memory->is_format_2)
+        dv_row_unrounded(row, address);
+    else
+        dv_row_uint(row, address);
+}
+
+static void add_own_columns(struct run *run, struct row *row, const struct memory_access *memory)
+{
+    if (memory->strides)
+        dv_row_int_list(row, memory->strides, memory->rank);
+    else
+        dv_row_empty(row, 1);
+    if (memory->doubt)
+        dv_row_doubt(run, row, memory->doubt);
+    else
+        dv_row_empty(row, 1);
+    dv_row_id(row, dv_last_allocation);
+}
+
 static void write_access(const struct memory_access *memory)
 {
     depv_task task = memory->task;
@@ -43,8 +66,8 @@ static void write_access(const struct memory_access *memory)
     dv_row_begin(&row, &dv_memory_file);
     ROW_INTS(&row, task.batch, task.func_idx, task.op_idx, dv_task_id(task), task.func_key);
     dv_row_letter(&row, dv_access_letter(memory->access));
-    dv_row_unrounded(&row, memory->base);
-    dv_row_unrounded(&row, memory->end);
+    add_address(&row, memory, memory->base);
+    add_address(&row, memory, memory->end);
     dv_row_uint_list(&row, memory->offset, view_rank);
     dv_row_uint_list(&row, memory->shape, memory->rank);
     dv_row_uint_list(&row, memory->raw_shape, view_rank);
@@ -55,15 +78,11 @@ static void write_access(const struct memory_access *memory)
     if (!run)
         return;
     dv_row_uint(&row, dv_range_holding(memory->base, memory->touched_end));
-    if (memory->strides)
-        dv_row_int_list(&row, memory->strides, memory->rank);
-    else
-        dv_row_empty(&row, 1);
-    if (memory->doubt)
-        dv_row_doubt(run, &row, memory->doubt);
-    else
-        dv_row_empty(&row, 1);
-    dv_row_id(&row, dv_last_allocation);
+    dv_catch_up(run); /* inherited allocations widen the file */
+    if (memory->strides || memory->doubt)
+        dv_need_wide_memory_file(run, &row);
+    if (run->is_wide)
+        add_own_columns(run, &row, memory);
     if (memory->is_format_2)
         dv_run_use_format_2(run);
     dv_append(run, &row);
@@ -112,27 +131,34 @@ void depv_record_uncertain_range(depv_task task, depv_access access, uint64_t be
         write_range(&memory, begin, end);
 }
 
-static bool fits_address_space(uint64_t begin, uint64_t count, uint64_t stride, uint64_t width)
+/* Sets `end` to that of the last run, if there is one. */
+static const char *bound_runs(uint64_t begin, uint64_t width, uint64_t stride, uint64_t count, uint64_t *end)
 {
-    uint64_t end;
-    return !__builtin_mul_overflow(count, stride, &end) && !__builtin_add_overflow(end, begin, &end) &&
-           !__builtin_add_overflow(end, width, &end);
+    *end = begin;
+    bool overflows = count && width &&
+                     (__builtin_mul_overflow(count - 1, stride, end) || __builtin_add_overflow(*end, begin, end) ||
+                      __builtin_add_overflow(*end, width, end));
+    return UNLESS(!overflows, PAST_ADDRESS_SPACE);
 }
 
 void depv_record_strided(depv_task task, depv_access access, uint64_t begin, uint64_t width, uint64_t stride,
                          uint64_t count)
 {
-    if (!ACCEPT(dv_access_fault(task, access),
-                UNLESS(fits_address_space(begin, count, stride, width), PAST_ADDRESS_SPACE)))
-        return;
     struct memory_access memory = access_by(task, access, !count || !width);
-    memory.touched_end = count && width ? begin + (count - 1) * stride + width : begin;
+    if (!ACCEPT(dv_access_fault(task, access), bound_runs(begin, width, stride, count, &memory.touched_end)))
+        return;
     if (count <= 1 || !width || width >= stride) {
         write_range(&memory, begin, memory.touched_end);
         return;
     }
+    if (!ACCEPT(UNLESS(stride <= INT64_MAX, "the stride is negative")))
+        return;
+    /* A view has the gap after its last run too, and a tensor does not. */
+    if (__builtin_add_overflow(memory.touched_end, stride - width, &memory.end)) {
+        depv_record_tensor(task, access, begin, 1, 2, (uint64_t[]){count, width}, (int64_t[]){(int64_t)stride, 1});
+        return;
+    }
     memory.base = begin;
-    memory.end = begin + count * stride;
     memory.rank = 2;
     memory.offset = origin;
     memory.shape = (const uint64_t[]){count, width};

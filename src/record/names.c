@@ -27,6 +27,12 @@ static void write_slot(struct run *run, const struct name *name)
     dv_row_word(&row, dv_role_words[role]);
     dv_row_text(&row, name->text);
     dv_row_text(&row, NULL);
+    dv_run_append(run, &row);
+    if (!name->replaces_another)
+        return;
+    dv_row_begin(&row, &dv_slot_rename_file);
+    dv_row_uint(&row, name->key.id);
+    dv_row_text(&row, name->text);
     dv_row_uint(&row, name->ordinal);
     dv_run_append(run, &row);
 }

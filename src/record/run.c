@@ -244,6 +244,16 @@ void dv_run_drop(struct run *run, uint64_t rows, struct loss loss)
     write_info(run, false);
 }
 
+int dv_log_create_with_header(struct log *log, const char *folder, const char *name, const struct file_format *format)
+{
+    struct row header;
+    dv_row_header(&header, format);
+    dv_row_finish(&header);
+    int error = header.error ?: dv_log_create(log, folder, name, header.start, dv_row_size(&header));
+    dv_row_free(&header);
+    return error;
+}
+
 static int create_file(struct run *run, const struct file_format *format, const struct trace_file *kind)
 {
     /* In a folder that was deleted and made again, rows would have nothing to say that others are lost. */
@@ -253,12 +263,10 @@ static int create_file(struct run *run, const struct file_format *format, const 
     struct run_file *file = calloc(1, sizeof *file);
     if (!file)
         return ENOMEM;
-    struct row header;
-    dv_row_header(&header, format);
-    dv_row_finish(&header);
-    int error =
-        header.error ?: dv_log_create(&file->log, run->dump_folder, format->name, header.start, dv_row_size(&header));
-    dv_row_free(&header);
+    struct file_format columns = *format;
+    if (format == &dv_memory_file && !run->is_wide)
+        columns.column_count = MEMORY_STRIDES;
+    int error = dv_log_create_with_header(&file->log, run->dump_folder, format->name, &columns);
     if (error) {
         free(file);
         return error;

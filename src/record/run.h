@@ -29,6 +29,8 @@ struct run {
     bool is_recording; /* trace_info.csv is there, is up to date and says that the trace is open */
     bool needs_seal;
     bool is_format_2;
+    bool is_wide; /* see record/widen.h */
+    int widening_error;
     int first_error;
     uint64_t number;        /* from 1 up, never used twice */
     uint64_t carry_version; /* of the names that it has, see record/carry.h */
@@ -70,6 +72,8 @@ void dv_run_drop(struct run *run, uint64_t rows, struct loss loss) __attribute__
 
 /* True the first time that the run meets this trouble, and for a few kinds of trouble at most. */
 bool dv_run_is_news(const struct run *run, struct loss loss);
+
+int dv_log_create_with_header(struct log *log, const char *folder, const char *name, const struct file_format *format);
 
 /* The file for a row, with trace_info.csv brought up to date. NULL if the row has been counted as dropped. */
 struct run_file *dv_run_prepare(struct run *run, const struct row *row) __attribute__((cold));

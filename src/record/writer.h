@@ -28,8 +28,7 @@ static inline struct run *dv_lock_for(struct row *row)
 /* Appends a row and frees it; the lock is held. */
 static inline void dv_append_finished(struct run *run, struct row *row)
 {
-    if (dv_run_is_behind(run))
-        dv_carry_over(run);
+    dv_catch_up(run);
     dv_run_append_finished(run, row);
 }
 

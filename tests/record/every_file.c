@@ -44,6 +44,7 @@ static void compute(void)
     depv_locate_function(allocate.func_key, 0, "/usr/bin/trainer", 0x1234);
 
     const depv_grid grid = {2, {64, 64}, {16, 16}};
+    depv_name_slot(SCORES, "logits", DEPV_ROLE_INTERNAL);
     depv_name_slot(SCORES, "scores", DEPV_ROLE_INTERNAL);
     depv_task project = start("project", depv_stream_launch, 0);
     depv_label_task(project, "layer 0", "model.c", 12);

@@ -39,7 +39,7 @@ static void no_number_is_long_enough_to_be_rounded(void)
     depv_signal_raise(task(0), 10, UINT64_MAX);
     depv_flag_set(task(0), UINT64_MAX);
     depv_flag_take(task(1), UINT64_MAX);
-    ASSERT_ROWS(MEMORY_FILE, "0,0,0,0,0,R,999999999999999,0x38d7ea4c68000,[0],[1],[1],LOCAL,1,0,,,\n");
+    ASSERT_ROWS(MEMORY_FILE, "0,0,0,0,0,R,999999999999999,1000000000000000,[0],[1],[1],LOCAL,1,0\n");
     ASSERT_ROWS("sync_operations.csv", "0,0,0,raise,0xa,0xffffffffffffffff,\n0,0,0,set,0xffffffffffffffff,,1\n"
                                        "0,65536,0,take,0xffffffffffffffff,,2\n");
 }
@@ -115,7 +115,7 @@ static void name_streams(void)
     depv_stream_launch(5, task(0));
     depv_stream_retire(5);
     depv_stream_launch(5, task(1));
-    ASSERT_ROWS("streams.csv", "1,created,0x5,3,,\"late\",1\n2,created,0x5,3,,\"\",2\n");
+    ASSERT_ROWS("streams.csv", "1,created,0x5,0,,\"late\",1\n2,created,0x5,3,,\"\",2\n");
 }
 
 static void a_stream_keeps_its_name_until_it_is_retired(void)

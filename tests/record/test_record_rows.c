@@ -25,7 +25,7 @@ static void rows_match_the_format(void)
                                   "0,3,1,2,65538,W,[4;5],1\n0,3,1,2,65538,A,[],1\n0,3,4,0,262144,R,[],0\n");
     free(cells);
     ASSERT_ROWS(EDGE_FILE, "partial,3,7,1,2,65538,9,4,0,262144,0\nreuse,-1,7,1,2,65538,9,4,0,262144,0\n");
-    ASSERT_ROWS(MEMORY_FILE, "0,1,2,65538,7,R,140000000,140016384,[32;0],[32;64],[64;64],LOCAL,1,0,,,\n");
+    ASSERT_ROWS(MEMORY_FILE, "0,1,2,65538,7,R,140000000,140016384,[32;0],[32;64],[64;64],LOCAL,1,0\n");
     ASSERT_ROWS("func_instances.csv", "0,1,7\n0,4,9\n");
     const char *counts = "format,1\nclosed,1\ndroppedRows,0\ncellRows,3\nmemoryRows,1\nedgeRows,2\nlaunchRows,0\n";
     CU_ASSERT_NSTRING_EQUAL(rows_of(INFO_FILE), counts, strlen(counts));
@@ -127,11 +127,11 @@ static void byte_accesses_become_views(void)
     depv_record_strided(task(0), DEPV_READ, 64, 40, 32, 3);
     depv_record_strided(task(0), DEPV_READ, 64, 8, 32, 0);
     CU_ASSERT_EQUAL(depv_close(), 0);
-    ASSERT_ROWS(MEMORY_FILE, "0,0,0,0,0,W,16,48,[0],[32],[32],LOCAL,1,0,,,\n"
-                             "0,0,0,0,0,W,16,48,[0],[32],[32],LOCAL,0,0,,,\n"
-                             "0,0,0,0,0,R,64,160,[0;0],[3;8],[3;32],LOCAL,1,0,,,\n"
-                             "0,0,0,0,0,R,64,168,[0],[104],[104],LOCAL,1,0,,,\n"
-                             "0,0,0,0,0,R,64,64,[0],[0],[0],LOCAL,1,0,,,\n");
+    ASSERT_ROWS(MEMORY_FILE, "0,0,0,0,0,W,16,48,[0],[32],[32],LOCAL,1,0\n"
+                             "0,0,0,0,0,W,16,48,[0],[32],[32],LOCAL,0,0\n"
+                             "0,0,0,0,0,R,64,160,[0;0],[3;8],[3;32],LOCAL,1,0\n"
+                             "0,0,0,0,0,R,64,168,[0],[104],[104],LOCAL,1,0\n"
+                             "0,0,0,0,0,R,64,64,[0],[0],[0],LOCAL,1,0\n");
 }
 
 static long range_id_of_access(uint64_t begin, uint64_t end)
@@ -174,7 +174,7 @@ static void names_are_quoted_and_guarded(void)
     unsigned line = __LINE__ + 1;
     DEPV_LABEL_TASK(producer, "'x");
     CU_ASSERT_EQUAL(depv_close(), 0);
-    ASSERT_ROWS(SLOT_FILE, "1,1,INTERNAL,\"a,\"\"b\"\"\n\",\"\",4\n2,2,INOUT,\"'=1+1\",\"\",5\n");
+    ASSERT_ROWS(SLOT_FILE, "1,1,INTERNAL,\"a,\"\"b\"\"\n\",\"\"\n2,2,INOUT,\"'=1+1\",\"\"\n");
     ASSERT_ROWS("func_names.csv", "-5,\"\",6\n");
     ASSERT_ROWS("task_labels.csv", text("0,65538,\"''x\",\"%s\",%u,1\n", __FILE__, line));
 }
@@ -242,7 +242,8 @@ static void invalid_arguments_are_dropped_and_counted(void)
     DROPS(depv_set_slot_grid(0, &(depv_grid){2, {65536, 65536}, {1, 1}}));
     DROPS(depv_record_range(good, DEPV_READ, 2, 1));
     DROPS(depv_record_unknown_range(good, DEPV_READ, 2, 1));
-    DROPS(depv_record_strided(good, DEPV_READ, 0, 1, UINT64_MAX / 2, 3));
+    DROPS(depv_record_strided(good, DEPV_READ, 0, 1, UINT64_MAX / 2, 4));
+    DROPS(depv_record_strided(good, DEPV_READ, 0, 1, UINT64_MAX - 8, 2));
     DROPS(depv_record_view(good, DEPV_READ, NULL));
     DROPS(depv_record_view(good, DEPV_READ, &(depv_view){0, 1, 1, {0}, {1}, {9}}));
     DROPS(depv_record_view(good, DEPV_READ, &(depv_view){0, 8, 1, {UINT64_MAX}, {1}, {8}}));

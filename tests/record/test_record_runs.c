@@ -181,14 +181,14 @@ static void names_carry_over(void)
     depv_name_slot(2, "c", DEPV_ROLE_INPUT);
     depv_name_slot(1, "new", DEPV_ROLE_OUTPUT);
     record_numbered(0);
-    ASSERT_ROWS(SLOT_FILE, "2,2,INPUT,\"c\",\"\",3\n1,1,OUTPUT,\"new\",\"\",4\n0,0,INPUT,\"a\",\"\",1\n");
+    ASSERT_ROWS(SLOT_FILE, "2,2,INPUT,\"c\",\"\"\n1,1,OUTPUT,\"new\",\"\"\n0,0,INPUT,\"a\",\"\"\n");
 
     look_at(first);
     CU_ASSERT_EQUAL(depv_open(run), 0);
     record_numbered(1);
     CU_ASSERT_EQUAL(depv_close(), 0);
     ASSERT_ROWS(SLOT_FILE,
-                "0,0,INPUT,\"a\",\"\",1\n1,1,INPUT,\"b\",\"\",2\n2,2,INPUT,\"c\",\"\",3\n1,1,OUTPUT,\"new\",\"\",4\n");
+                "0,0,INPUT,\"a\",\"\"\n1,1,INPUT,\"b\",\"\"\n2,2,INPUT,\"c\",\"\"\n1,1,OUTPUT,\"new\",\"\"\n");
 }
 
 int main(void)

@@ -6,6 +6,7 @@ import time
 import unittest
 from collections import Counter
 from itertools import product
+from pathlib import Path
 
 from harness import BUILD, FAIL, INCONCLUSIVE, PASS, Case, read_rows
 from playing import INTERNAL, PLAYER, READ, WRITE, line_of, pair_of, play
@@ -14,6 +15,8 @@ FIRST, SECOND = (0, 0), (0, 1)
 RACE = [("cells", *FIRST, WRITE, 0, 7), ("cells", *SECOND, READ, 0, 7)]
 BYTE_RACE = [("range", *FIRST, WRITE, 0, 8), ("range", *SECOND, READ, 0, 8)]
 CLEAN = [*RACE, ("edge", *FIRST, *SECOND)]
+FORMAT_1 = Path(__file__).parents[2] / "fixtures" / "format-1"
+MEMORY_FILE = "dep_verify_dump/mem_rawtensor_access.csv"
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 NAMES = [
     "a,b", 'say "hi"', '"', "two\nlines", "crlf\r\nend", "注意力分数", " padded ", "a;b\tc", "x" * 5000,
@@ -170,6 +173,54 @@ class Calls(Recorded):
         result = self.assert_verdict(self.record([*calls, *RACE]), INCONCLUSIVE, "read_before_write")
         self.assertIn("depv_stream_create was called twice", result.stdout)
         self.assert_verdict(self.record([*calls[:2], ("stream_sync", 5), *calls[2:], *RACE]), PASS)
+
+    def test_a_created_stream_keeps_its_device_in_later_traces(self):
+        created = [("set_device", 1), ("stream_create", 5), ("set_device", 0)]
+        for history, own_device in (created, 1), ([*created, ("stream_retire", 5)], 0):
+            for device in 0, 1:
+                later = self.fresh()
+                work = [("stream_launch", 5, *FIRST), ("set_device", device), ("device_sync",), ("host_task", *SECOND)]
+                self.record([*history, ("open", later), *work, *BYTE_RACE])
+                self.assertEqual(self.check(later).returncode, PASS if device == own_device else FAIL)
+
+    def test_strided_runs_need_room_only_for_the_bytes_that_they_touch(self):
+        top = (1 << 64) - 1
+        for begin, width, stride, count in (top - 308, 8, 100, 4), (64, 8, top, 1):
+            last = begin + (count - 1) * stride + width - 1
+            for byte, verdict in (last, FAIL), (last - width, PASS):
+                calls = [
+                    ("strided", *FIRST, WRITE, begin, width, stride, count),
+                    ("range", *SECOND, READ, byte, byte + 1),
+                ]
+                self.assertEqual(self.check(self.record(calls)).returncode, verdict, calls)
+
+    def test_files_that_pypto_writes_too_have_its_columns_and_decimal_addresses(self):
+        address = 1 << 60
+        names = [("name_slot", 0, INTERNAL, name) for name in ("b", "a", "c", "b")]
+        run = self.record([*names, ("set_slot_grid", 8, 8, 1, 1), *RACE, ("edge", *SECOND, 0, 2),
+                           ("range", *FIRST, WRITE, address, address + 8)])  # fmt: skip
+        for file in "dyn_slot_access", "dyn_stitch_edges", "mem_rawtensor_access", "slot_mapping", "slot_cell_table":
+            ours, released = (folder / "dep_verify_dump" / f"{file}.csv" for folder in (run, FORMAT_1))
+            self.assertEqual(ours.read_text().splitlines()[0], released.read_text().splitlines()[0])
+        self.assertEqual(read_rows(run / MEMORY_FILE)[0]["base"], str(address))
+        self.assertEqual({finding["tensor"] for finding in self.check(run).findings}, {"b"})
+
+    def test_the_memory_file_keeps_its_rows_when_it_gains_columns(self):
+        early = [("range", 0, 2, READ, 100 + row, 101 + row) for row in range(3000)]
+        needs = [("tensor", 0, 2, READ, 64, 1, 1, 2, 2)], [("uncertain_range", 0, 2, READ, 64, 65)]
+        for need in *needs, [("allocate", 0, 2, 8000, 8008, "a", 0)]:
+            run = self.fresh()
+            play([("open", run), BYTE_RACE[0], *early, ("close",), ("open", run), *need, BYTE_RACE[1]])
+            self.assert_verdict(run, FAIL, "read_before_write")
+            rows = read_rows(run / MEMORY_FILE)
+            self.assertEqual([(row["base"], row["doubt"]) for row in rows[1:3001]], [(str(c[4]), "") for c in early])
+
+    def test_a_memory_file_that_cannot_gain_columns_keeps_its_rows(self):
+        rows = [("range", 0, 2, READ, 100, 101)] * 3000
+        calls = [*BYTE_RACE, *rows, ("limit_file_size", 20000), ("allocate", 0, 2, 8000, 8008, "a", 0)]
+        run = self.record(calls)
+        self.assertEqual(self.assert_verdict(run, INCONCLUSIVE, "incomplete_trace", "read_before_write").stderr, "")
+        self.assertEqual(list(run.glob("*/.*")), [])
 
     def test_a_forked_child_may_read_what_its_parent_wrote(self):
         for slot, verdict in (0, INCONCLUSIVE), (1, FAIL):

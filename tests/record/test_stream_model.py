@@ -191,7 +191,9 @@ def ancestors_by_node(edges):
 class StreamPrograms(Case):
     def record(self, programs):
         runs = [self.scratch / str(number) for number in range(len(programs))]
-        play([call for run, calls in zip(runs, programs, strict=True) for call in (("open", run), *calls)])
+        # A stream that was created would keep its device in the next program.
+        retires = [("stream_retire", handle) for handle in HANDLES]
+        play([call for run, calls in zip(runs, programs, strict=True) for call in (("open", run), *retires, *calls)])
         return runs
 
     def test_edges_order_exactly_what_the_model_does(self):
