@@ -16,7 +16,7 @@ SMALL_CLFFT = "clFFT, 2 transforms of 256 x 32", ["clFFT-client", "-c", "-x", "2
 def least_cpu_seconds(bench: Bench, *commands: Command) -> list[float]:
     """The first round fills the caches."""
     rounds = [[bench.run_once(command, [0]).cpu_seconds for command in commands] for _ in range(bench.rounds + 1)]
-    return [min(times) for times in zip(*rounds[1:])]
+    return [min(times) for times in zip(*rounds[1:], strict=True)]
 
 
 def compare(bench: Bench, mode: str, runner: list[str], programs: list[tuple[str, list[str]]]) -> None:
@@ -37,7 +37,7 @@ def opencl(bench: Bench) -> None:
     oclgrind = shutil.which("oclgrind")
     if oclgrind:
         table("OpenCL, exact", "program", "on Oclgrind (CPU ms)", "`run --opencl=exact` (CPU ms)", "ratio")
-        compare(bench, "--opencl=exact", [oclgrind], [CLBLAST, SMALL_CLFFT, EMPTY_KERNELS])
+        compare(bench, "--opencl=exact", [oclgrind], [SMALL_CLFFT, EMPTY_KERNELS])
 
 
 PARTS = [opencl]

@@ -31,20 +31,20 @@ EXPORTED cl_int clGetLayerInfo(cl_layer_info name, size_t size, void *value, siz
     return CL_SUCCESS;
 }
 
-EXPORTED cl_int clInitLayer(cl_uint entry_count, const cl_icd_dispatch *target, cl_uint *entry_count_ret,
-                            const cl_icd_dispatch **layer_ret)
+EXPORTED cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch, cl_uint *num_entries_ret,
+                            const cl_icd_dispatch **layer_dispatch_ret)
 {
     static cl_icd_dispatch layer;
-    if (!target || !entry_count_ret || !layer_ret)
+    if (!target_dispatch || !num_entries_ret || !layer_dispatch_ret)
         return CL_INVALID_VALUE;
     if (real.clGetPlatformIDs) {
         REPORT_GAP(DEPV_GAP_ORDER, "the program has two OpenCL loaders, and the layer can serve only one");
         return CL_INVALID_OPERATION;
     }
-    *entry_count_ret = entry_count < ENTRY_COUNT ? entry_count : ENTRY_COUNT;
-    memcpy(&real, target, *entry_count_ret * sizeof(void *));
+    *num_entries_ret = num_entries < ENTRY_COUNT ? num_entries : ENTRY_COUNT;
+    memcpy(&real, target_dispatch, *num_entries_ret * sizeof(void *));
     layer = real;
-    *layer_ret = &layer;
+    *layer_dispatch_ret = &layer;
     if (!depv_enabled())
         return CL_SUCCESS;
 

@@ -171,6 +171,7 @@ struct mapping *take_mapping(const struct memory *owner, const void *pointer, cl
             (!found || mapping->queue == queue || found->queue != queue))
             found = mapping;
     if (found)
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is on the list */
         DL_DELETE(mappings, found);
     return found;
 }

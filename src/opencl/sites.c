@@ -1,18 +1,17 @@
 #include "opencl/sites.h"
 
 #include "opencl/layer.h"
+#include "opencl/stack.h"
 
 #include <dlfcn.h>
-#include <execinfo.h>
 #include <limits.h>
 #include <link.h>
 #include <stdio.h>
 
-/* Enough frames to get out of the layer and through a C++ binding or a library. */
-enum { STACK_DEPTH = 12, LONGEST_NAME = 255 };
+enum { LONGEST_NAME = 255 };
 
 struct site_key {
-    void *stack[STACK_DEPTH];
+    uintptr_t stack[STACK_DEPTH];
     char name[LONGEST_NAME + 1]; /* only its used part is stored */
 };
 
@@ -37,11 +36,12 @@ static void describe(int32_t function_key, const struct site_key *key)
     const struct link_map *layer = module_of(&sites);
     uint32_t depth = 0;
     for (size_t i = 0; i < STACK_DEPTH && key->stack[i]; i++) {
-        const struct link_map *module = module_of(key->stack[i]);
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr): the unwinder gives addresses as numbers */
+        const struct link_map *module = module_of((const void *)key->stack[i]);
         char path[PATH_MAX];
         /* A return address belongs to the statement after the call, so 1 is taken off. */
         if (module && module != layer && realpath(*module->l_name ? module->l_name : "/proc/self/exe", path))
-            depv_locate_function(function_key, depth++, path, (uintptr_t)key->stack[i] - 1 - module->l_addr);
+            depv_locate_function(function_key, depth++, path, key->stack[i] - 1 - module->l_addr);
     }
 }
 
@@ -62,7 +62,7 @@ static struct site *find_or_add_site(const struct site_key *key, size_t size, bo
 int32_t call_site(const char *name)
 {
     struct site_key key = {0};
-    backtrace(key.stack, STACK_DEPTH);
+    read_stack(key.stack);
     size_t length = strnlen(name, LONGEST_NAME);
     memcpy(key.name, name, length);
 

@@ -1,4 +1,4 @@
-"""Random OpenCL programs that are correct, with each of their waits left out in turn, against a model on sets of bytes."""
+"""Correct random OpenCL programs, with each wait left out in turn, against a model on sets of bytes."""
 
 import itertools
 import os
@@ -45,7 +45,7 @@ def touch(kind, place, offsets):
 
 
 def box(origin, region, row, layer, unit=1):
-    corners = [range(start, start + size) for start, size in zip(origin, region)]
+    corners = [range(start, start + size) for start, size in zip(origin, region, strict=True)]
     return [x * unit + byte + y * row + z * layer for x, y, z in itertools.product(*corners) for byte in range(unit)]
 
 
@@ -206,7 +206,7 @@ def without_each_wait(calls):
 
 class Model(running.Case):
     def compare(self, mode):
-        """One process plays all the programs. Each has queues and buffers of its own, by which its findings are known."""
+        """One process plays them all. The numbers of queues and buffers tell whose a finding is."""
         programs = []
         for seed in range(PROGRAMS):
             correct = random_program(random.Random(seed), mode == running.EXACT)
@@ -222,7 +222,7 @@ class Model(running.Case):
                 FAIL if row["level"] == "error" else INCONCLUSIVE
             )
         expected = [verdict(calls) for calls in programs]
-        for calls, grades, wanted in zip(programs, found, expected):
+        for calls, grades, wanted in zip(programs, found, expected, strict=True):
             self.assertEqual(min(grades, default=PASS), wanted, "\n".join(map(str, calls)))
         self.assertGreater(expected.count(PASS), 2 * PROGRAMS)
         self.assertGreater(expected.count(FAIL), PROGRAMS)

@@ -8,7 +8,7 @@
 #include <stdio.h>
 
 /* OpenCL's functions take and return only integers and pointers, so one type can pass on a call to any of them. */
-typedef uintptr_t word;
+typedef void *word;
 #define WORD_PARAMETERS                                                                                             \
     word a, word b, word c, word d, word e, word f, word g, word h, word i, word j, word k, word l, word m, word n, \
         word o, word p
@@ -33,7 +33,7 @@ static void report_unseen(const char *name)
 static word call_extension(struct extension *extension, WORD_PARAMETERS)
 {
     if (!strcmp(extension->name, "clCreateCommandQueueWithPropertiesKHR"))
-        return (word)track_queue((cl_command_queue)extension->function(WORD_ARGUMENTS));
+        return track_queue(extension->function(WORD_ARGUMENTS));
     if (is_first_in_process(&extension->reported_in))
         report_unseen(extension->name);
     return extension->function(WORD_ARGUMENTS);
