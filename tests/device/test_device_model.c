@@ -191,18 +191,18 @@ static void judge_findings(const struct runs *runs, depv_result *result)
         const depv_finding *finding = depv_result_finding(result, i);
         int first = task_of(program, &finding->first), second = task_of(program, &finding->second);
         CU_ASSERT_FATAL(first != NOBODY && second != NOBODY);
-        if (expected[finding->rule][first] & ONLY(second) && finding->level == DEPV_LEVEL_ERROR) {
+        bool is_hazard = finding->rule <= DEPV_RULE_WRITE_AFTER_WRITE || finding->rule == DEPV_RULE_UNKNOWN_REGION;
+        if (!is_hazard || !strcmp(finding->first.action, "freed")) {
+            CU_ASSERT_EQUAL(finding->level, DEPV_LEVEL_ERROR);
             found[finding->rule][first] |= ONLY(second);
-            if (finding->rule != DEPV_RULE_WRITE_AFTER_WRITE || !hazard_of(runs, first, second))
-                continue;
+            continue;
         }
-        CU_ASSERT_TRUE(finding->rule <= DEPV_RULE_WRITE_AFTER_WRITE || finding->rule == DEPV_RULE_UNKNOWN_REGION);
         CU_ASSERT_TRUE(hazard_of(runs, first, second) >= (finding->level == DEPV_LEVEL_ERROR ? CERTAIN : POSSIBLE));
         named[first] |= ONLY(second);
         if (strstr(finding->fix, "no wait can order them")) {
             CU_ASSERT_TRUE(would_hang(*runs, first, second));
             beyond_order[first] |= ONLY(second);
-        } else if (strcmp(finding->first.action, "freed") != 0) {
+        } else {
             CU_ASSERT_FALSE(has_groups && would_hang(*runs, first, second));
             mended.needs[second] |= ONLY(first);
         }
