@@ -17,10 +17,12 @@ for command in ["clang", "oclgrind"]:
     if not shutil.which(command):
         harness.skip_without(command)
 
-# The drivers keep their compiled kernels there too. They never free all of their memory.
+# The drivers keep their compiled kernels there too.
 os.environ["XDG_CACHE_HOME"] = str(BUILD / "tests" / "opencl-cache")
 os.environ["OCL_ICD_VENDORS"] = "pocl.icd"
-os.environ["ASAN_OPTIONS"] = "detect_leaks=0:alloc_dealloc_mismatch=0"
+# Drivers leak, and Oclgrind deletes an image as a buffer. A sanitizer's usual exit status would read as FAIL.
+os.environ["ASAN_OPTIONS"] = "detect_leaks=0:new_delete_type_mismatch=0:exitcode=70"
+os.environ["UBSAN_OPTIONS"] = "exitcode=70"
 
 
 class Case(harness.Case):
