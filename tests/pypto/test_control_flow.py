@@ -104,6 +104,9 @@ class ControlFlow(Case):
         ]
         tasks = [[seq, place << 16, root, root + 100, 1, 1, 1, 0, 0, -1, 0] for seq, place, root, _ in instances]
         save(run / TOPO, [TOPO_HEADER, *tasks])
+        operations = [[root, 0, "[]", "[]"] for root in sorted({row[2] for row in instances})]
+        static_header = "funcKey", "opIdx", "incastSlots", "outcastSlots", "staticSuccessors"
+        save(run / "dep_verify_dump/static_topo.csv", [static_header, *operations])
         lanes = {
             iteration: i % LANES + 1
             for i, iteration in enumerate(dict.fromkeys(row[3] for row in instances if row[3] is not None))
@@ -130,7 +133,7 @@ class ControlFlow(Case):
             result = self.check(run, "--atomic", "none")
             allowed = {FAIL if overlap else PASS} | (set() if is_literal else {INCONCLUSIVE})
             self.assertIn(result.returncode, allowed, f"seed {seed}: {result.stdout}{result.stderr}")
-            self.assertNotIn("controlFlow_host", result.stdout, f"seed {seed}")
+            self.assertNotIn("incomplete_trace", str(result.findings), f"seed {seed}")
             outcomes[is_literal, result.returncode] += 1
         self.assertEqual(len(outcomes), 5)
         self.assertGreater(min(outcomes.values()), 30, outcomes)

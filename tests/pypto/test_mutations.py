@@ -13,6 +13,7 @@ from pypto_run import (
     STATIC_COUNT,
     TOPO,
     TOPO_HEADER,
+    WORKSPACES,
     load,
     save,
     without_successor,
@@ -57,6 +58,7 @@ class Mutations(Case):
     def mutate(self, run):
         # Without the compiled graph, a compile-time edge is judged by its hazards like any other.
         (run / "dep_verify_dump" / "static_topo.csv").unlink()
+        (run / WORKSPACES).unlink(missing_ok=True)
         topo, batches = load(run / "dyn_topo.txt"), batches_of(run)
         untouched = {seq: batch.hazards([row for row in topo if row[0] == seq]) for seq, batch in batches.items()}
         edges = [(i, place) for i, row in enumerate(topo) if i for place in range(FIRST_SUCCESSOR, len(row))]

@@ -1,6 +1,7 @@
 """What a kernel's author reads, and what becomes of a run whose other files are lost, damaged or contradicted."""
 
 import json
+import re
 import shutil
 import unittest
 
@@ -103,6 +104,29 @@ class Files(Case):
             result = self.check(run)
             self.assertEqual((result.returncode, len(result.findings)), (verdict, 1))
             self.assertNotIn("iteration 3", result.stdout)
+            self.assertEqual(self.check(run, "--parallel-batches", "none").returncode, verdict)
+
+    def test_two_loops_of_one_name_keep_their_own_lines(self):
+        run = self.copy(TWO_LOOPS)
+        program = run / "program.json"
+        program.write_text(program.read_text().replace("loop_idx_j_", "loop_idx_i_"))
+        self.assertEqual(self.check(run).findings, self.check(TWO_LOOPS).findings)
+
+    def test_a_compiled_graph_that_is_lost_or_cut_is_no_pass_and_no_error(self):
+        run = self.copy(TWO_LOOPS)
+        flow, static = control_flow_of(run), run / "dep_verify_dump/static_topo.csv"
+        flow.write_text(
+            re.sub(r"(?m)^.*PARALLEL_FOR.*$", "RUNTIME_RootStitch(RUNTIME_FUNCKEY_LOOP_BARRIER);", flow.read_text())
+        )
+        self.assertEqual(self.check(run).returncode, PASS)
+        header, first, second = load(static)
+        save(static, [header, second])
+        self.assertEqual(summary(self.check(run)), (FAIL, {("static_integrity", "error")}))
+        for lose in (lambda: save(static, [header, first])), static.unlink:
+            lose()
+            result = self.check(run)
+            self.assertEqual(summary(result), (INCONCLUSIVE, {("incomplete_trace", "warning")}))
+            self.assertIn(static.name, result.stdout)
 
     def test_any_lost_memory_row_is_noticed(self):
         run = self.copy(TWO_LOOPS)

@@ -5,9 +5,11 @@ import json
 import re
 import shutil
 import unittest
+from pathlib import Path
 
 from harness import FAIL, INCONCLUSIVE, PASS, Case, read_rows, shared
 from pypto_run import (
+    CELLS,
     FIRST_SUCCESSOR,
     MEMORY,
     TOPO,
@@ -39,6 +41,13 @@ def replace_in(path, old, new):
     text = path.read_text()
     assert old in text
     path.write_text(text.replace(old, new, 1))
+
+
+def launch_again(run, is_kept=lambda row: True):
+    """Puts a launch, of the rows that are kept, before the run's own."""
+    for path in filter(Path.exists, (run / TOPO, run / MEMORY, run / CELLS, run / WORKSPACES)):
+        header, *rows = load(path)
+        save(path, [header, *(row for row in rows if is_kept(dict(zip(header, row, strict=False)))), *rows])
 
 
 class Runs(Case):
@@ -105,6 +114,83 @@ class Runs(Case):
             save(run / MEMORY, [header, *sorted(rows, key=lambda row: row[6:], reverse=True)])
             messages = [[f["message"] for f in self.check(each).findings] for each in (run, RUNS / row["trace"])]
             self.assertEqual(*messages, row["trace"])
+
+    def test_a_second_launch_changes_no_verdict(self):
+        for row in (row for row in EXPECTED if not row["trace"].startswith("model_")):
+            run = self.run_of(row["trace"])
+            once = self.check(run)
+            for topo in run.rglob(TOPO):
+                if (topo.parent / MEMORY).exists():
+                    launch_again(topo.parent)
+            twice = self.check(run)
+            self.assertEqual((summary(twice), len(twice.findings)), (summary(once), 2 * len(once.findings)), run.name)
+
+    def test_a_launch_of_one_task_is_told_from_the_next(self):
+        for name, verdict in ("aliased_args_same_tile", PASS), ("race_same_output", FAIL):
+            run = self.run_of(name)
+            control_flow_of(run).write_text(
+                re.sub(r", 0, \d+, 1\)", ", 0, CSE_sd[0], 1)", control_flow_of(run).read_text())
+            )
+            launch_again(run, lambda row: row.get("taskId", row.get("funcIdx")) == "0")
+            result = self.check(run)
+            self.assertEqual(result.returncode, verdict, result.stdout)
+            self.assertIn("over 2 launches", result.stdout)
+            self.assertLessEqual({(f["level"], f["launch"]) for f in result.findings}, {("error", "2")})
+
+    def test_a_launch_that_stops_between_two_batches_is_no_pass(self):
+        for name, batches in ("ok_par_rows", 7), ("unwritten_after_barrier", 1), ("race_par_two_loops", 4):
+            run = self.run_of(name)
+            for file in TOPO, MEMORY, CELLS, WORKSPACES:
+                edit(run / file, lambda row, batches=batches: int(row[0]) < batches and row)
+            result = self.check(run)
+            self.assertEqual(summary(result), (INCONCLUSIVE, {("incomplete_trace", "warning")}), name)
+            self.assertIn("stops before the kernel's loops end", result.stdout)
+
+    def test_each_tile_that_a_task_reads_of_a_tensor_has_its_own_line(self):
+        def move_second_read(_, op):
+            if op["opcode"] == "COPY_IN" and op["in_param_loc"] == [1]:
+                op["line"] = 225
+
+        run = self.run_of("race_par_shared_scratch")
+        edit_operations(run, move_second_read)
+        reads = {re.search(r"rows (\d+).*?q1.py:(22[45])", f["message"]).groups() for f in self.check(run).findings}
+        self.assertEqual(reads, {("32", "224"), ("0", "225")})
+
+    def test_each_tile_that_a_task_stores_to_a_tensor_is_atomic_or_not(self):
+        run = self.run_of("transpose_concat")
+        edit(
+            run / MEMORY,
+            lambda row: [*row[:8], "[4;0;64]", *row[9:]] if row[5:9:3] == ["W", "[0;0;64]"] and row[3] == "1" else row,
+        )
+        for place, races in (0, False), (1, True):
+
+            def make_atomic(function, op, place=place):
+                places = sorted(o["out_param_loc"] for o in function["operations"] if "out_param_loc" in o)
+                if len(places) > 1 and "out_param_loc" in op:
+                    op["op_attr"]["op_attr_atomic_add"] = int(op["out_param_loc"] == places[place])
+
+            edit_operations(run, make_atomic)
+            self.assertEqual(("write_after_write", "error") in summary(self.check(run))[1], races)
+
+    def test_an_atomic_add_that_races_with_the_zeros_is_not_told_to_be_atomic(self):
+        run = self.run_of("ok_zero_then_atomic")
+        edit(run / TOPO, lambda row: row[:FIRST_SUCCESSOR])
+        self.assertIn("lasts; put submit_before_loop=True on the loop at line 150", self.check(run).stdout)
+
+    def test_no_lost_file_turns_a_verdict_over(self):
+        for row in (row for row in EXPECTED if "_par_" in row["trace"]):
+            run = self.run_of(row["trace"])
+            allowed = {INCONCLUSIVE, *map(VERDICTS.get, row["verdicts"].split())}
+            for path in list(run.glob("dep_verify_dump/*")):
+                kept = path.rename(self.scratch / "lost")
+                self.assertIn(self.check(run).returncode, allowed, (row["trace"], path.name))
+                kept.rename(path)
+
+    def test_index_put_is_atomic_if_it_accumulates(self):
+        for accumulates, verdict in (True, PASS), (False, INCONCLUSIVE):
+            changes = {"opcode": "INDEX_PUT", "op_attr": {"accumulate": accumulates}}
+            run = self.with_stores("race_same_output", 140, lambda op, changes=changes: op.update(changes))
+            self.assertEqual(self.check(run).returncode, verdict)
 
     def test_atomics_commute_only_with_their_own_kind(self):
         def make(kind):

@@ -81,6 +81,8 @@ static void look_for_lost_rows(struct pypto *pypto)
         report_lost_rows(pypto, &dv_grid_file, grids);
     if (needs_cell_rows && !pypto->cell_file.rows)
         report_lost_rows(pypto, &dv_cell_file, pypto->cell_file);
+    if (has_all_files && !pypto->static_file.exists)
+        report_lost_rows(pypto, &dv_static_file, pypto->static_file);
     if (has_all_files && !pypto->memory_file.exists)
         report_lost_rows(pypto, &dv_memory_file, pypto->memory_file);
 }
@@ -115,6 +117,9 @@ void judge_pypto_completeness(struct pypto *pypto)
     if (pypto->rows_without_task)
         report_missing_rows(pypto, mem_printf("%s lacks the tasks of %zu accesses, which were skipped",
                                               dv_topo_file.name, pypto->rows_without_task));
+    if (pypto->stops_early && !trace->writes_are_missing)
+        add_incomplete(trace, mem_printf("%s stops before the kernel's loops end", dv_topo_file.name),
+                       "the launch failed or was killed, or the files lost their last rows; let it run to its end");
     if (!trace->access_rows && !arrlenu(pypto->loader.torn_files))
         add_incomplete(pypto->loader.trace,
                        mem_printf("the trace has no accesses, only the graph in %s", dv_topo_file.name),

@@ -40,6 +40,11 @@ static bool is_shared_scratch(const struct trace *trace, const struct situation 
     return slot && slot->role == ROLE_INTERNAL && slot->has_grid && situation->rule != DEPV_RULE_READ_BEFORE_WRITE;
 }
 
+static bool are_plain_stores(const struct situation *situation)
+{
+    return situation->first.access->kind == ACCESS_WRITE && situation->second.access->kind == ACCESS_WRITE;
+}
+
 static void add_parallel_fix(char **text, const struct trace *trace, const struct situation *situation,
                              const struct trip *first, const struct trip *second)
 {
@@ -54,7 +59,7 @@ static void add_parallel_fix(char **text, const struct trace *trace, const struc
     text_add(text, "iterations of a parallel loop must be independent, so ");
     if (is_shared_scratch(trace, situation))
         text_add(text, "declare the tensor inside the loop if it is scratch, or ");
-    else if (situation->rule == DEPV_RULE_WRITE_AFTER_WRITE)
+    else if (are_plain_stores(situation))
         text_add(text, OWN_ELEMENTS ", or ");
     text_add(text, "remove parallel=True from ");
     add_loop_name(text, loop);
@@ -67,7 +72,7 @@ static void add_serial_fix(char **text, const struct trace *trace, const struct 
                       *second = trip_of(trace, situation->second, false);
     bool is_one_body = situation->first.batch == situation->second.batch &&
                        situation->first.task >> trace->op_bits == situation->second.task >> trace->op_bits;
-    if (situation->rule == DEPV_RULE_WRITE_AFTER_WRITE)
+    if (are_plain_stores(situation))
         text_add(text, OWN_ELEMENTS "; if the later store is to win, ");
     if (is_one_body && second && loop_of(trace, second)->unroll > 1) {
         text_add(text, "remove unroll_list from ");

@@ -15,8 +15,11 @@ static void take_topo_row(struct csv_row *row)
     uint64_t id = values[TOPO_TASK].bits;
     struct table *tables[] = {own_rows,     &part->tasks,     &part->exclusions,
                               &part->edges, &part->instances, &part->flaw_places};
-    for (size_t i = 0; i < COUNT_OF(tables); i++)
+    /* A task has one row, so even the same id again falls back. */
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
         table_mark(tables[i], (uint32_t)values[TOPO_SEQ].number, id);
+        tables[i]->last_order++;
+    }
 
     int64_t core = values[TOPO_CORE].number, wrap = values[TOPO_WRAP].number;
     TABLE_ADD(&part->tasks, struct task) = (struct task){.id = id};
@@ -57,22 +60,10 @@ static bool shifts_by_old_width(const struct table *tasks)
     return bits >> OLD_OP_BITS && !(bits & ((1 << OLD_OP_BITS) - (1 << OP_BITS)));
 }
 
-static bool repeats_at_once(const struct table *tasks)
-{
-    const struct task *rows = (const struct task *)tasks->bytes;
-    bool repeats = false;
-    for (size_t run = 0; run < arrlenu(tasks->runs); run++) {
-        size_t first = tasks->runs[run].first_row;
-        for (size_t i = first + 1; i < first + table_run_length(tasks, run); i++)
-            repeats |= rows[i].id == rows[i - 1].id;
-    }
-    return repeats;
-}
-
 static bool has_repeated_task(const struct table *tasks)
 {
     if (table_launch_count(tasks) <= 1)
-        return repeats_at_once(tasks);
+        return false;
     const struct task *rows = (const struct task *)tasks->bytes;
     struct keyed *ids = NULL;
     bool repeats = false;
@@ -98,7 +89,7 @@ static bool launches_are_intact(const struct table *tasks)
     FOR_EACH (run, tasks->runs)
         if (run->falls_back && (run->seq != tasks->runs[0].seq || rows[run->first_row].id != rows[0].id))
             return false;
-    return !repeats_at_once(tasks);
+    return true;
 }
 
 void read_pypto_graph(struct pypto *pypto)
@@ -142,10 +133,37 @@ static bool disagrees(const struct table *rows, size_t launches)
     return arrlenu(rows->runs) && table_launch_count(rows) != launches;
 }
 
+/* Cell rows go by instance, so nothing in them falls back after a launch that ran only one. */
+static size_t launches_of_one_instance(const struct trace *trace)
+{
+    const struct table *table = &trace->tasks;
+    const struct task *tasks = (const struct task *)table->bytes;
+    size_t count = 0;
+    for (size_t i = 1; i < arrlenu(table->runs); i++) {
+        const struct table_run *run = &table->runs[i];
+        count += run->falls_back && (i == 1 || run[-1].falls_back) &&
+                 (tasks[run[-1].first_row].id ^ tasks[run->first_row - 1].id) >> trace->op_bits == 0;
+    }
+    return count;
+}
+
+/* The verdict needs no cell row where there are memory rows, and static_topo.csv to give them their slots. */
+static void drop_cell_rows_of_merged_launches(struct pypto *pypto, size_t launches)
+{
+    struct trace *trace = pypto->loader.trace;
+    size_t seen = table_launch_count(&trace->cells);
+    bool are_of_one_instance = arrlenu(trace->cells.runs) == 1 && trace->cells.first_order == trace->cells.last_order;
+    if (pypto->memory_file.rows && pypto->has_static_topo && seen < launches &&
+        (are_of_one_instance || seen + launches_of_one_instance(trace) >= launches))
+        table_free(&trace->cells);
+}
+
 void settle_pypto_launches(struct pypto *pypto)
 {
     struct trace *trace = pypto->loader.trace;
     size_t launches = table_launch_count(&trace->tasks);
+    if (pypto->loader.by_launch)
+        drop_cell_rows_of_merged_launches(pypto, launches);
     if (pypto->loader.by_launch &&
         (table_launch_count(&trace->memory) > launches || table_launch_count(&trace->cells) > launches)) {
         pypto->loader.by_launch = false;

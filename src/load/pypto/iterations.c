@@ -50,7 +50,8 @@ static void try_way(struct search *search, struct way way, uint32_t from)
     }
 }
 
-static void list_ways(struct search *search, const struct iterations *iterations)
+/* Returns true if a way also leads to the kernel's end. */
+static bool list_ways(struct search *search, const struct iterations *iterations)
 {
     const struct statement *statements = search->statements;
     struct way way = {.trip = iterations->trip};
@@ -75,6 +76,12 @@ static void list_ways(struct search *search, const struct iterations *iterations
         way.is_blocked |= has_count && !is_last;
         way.trip = trip->outer;
     }
+    return !way.is_blocked;
+}
+
+bool may_finish(const struct iterations *iterations)
+{
+    return list_ways(&(struct search){iterations->flow->statements, .target = NO_STATEMENT}, iterations);
 }
 
 static uint32_t add_trip(struct iterations *iterations, struct trip trip)

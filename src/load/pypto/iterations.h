@@ -32,5 +32,7 @@ struct iterations {
 /* Moves on to the next root, and returns what may have been passed on the way, or 0 if no way leads there. `likely`
  * narrows that down, unless nothing would be left. */
 unsigned advance_to_root(struct iterations *iterations, uint32_t root, bool starts_batch, unsigned likely);
+/* False if the launch, which has run a root, was bound to run another. */
+bool may_finish(const struct iterations *iterations);
 
 #endif

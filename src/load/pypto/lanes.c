@@ -98,6 +98,7 @@ static bool follow_control_flow(struct pypto *pypto)
     struct trace *trace = pypto->loader.trace;
     struct iterations *iterations = &pypto->iterations;
     bool may_hold_barrier = false;
+    size_t unfinished = 0;
     for (size_t i = 0; i < arrlenu(trace->batches); i++) {
         struct batch *batch = &trace->batches[i];
         if (i == 0 || batch[-1].launch != batch->launch)
@@ -107,6 +108,8 @@ static bool follow_control_flow(struct pypto *pypto)
             follow_batch(pypto, i, follows_iteration ? likely_by_workspace(&pypto->workspaces, i) : PASSES_ANYTHING);
         if (!passes)
             return false;
+        bool ends_launch = i + 1 == arrlenu(trace->batches) || batch[1].launch != batch->launch;
+        unfinished += ends_launch && !may_finish(iterations);
         batch->overlaps_previous = follows_iteration && is_in_parallel_loop(iterations) && passes != PASSES_BARRIER;
         if (batch->overlaps_previous) {
             batch->lane = batch[-1].lane + (passes != PASSES_NOTHING);
@@ -119,6 +122,7 @@ static bool follow_control_flow(struct pypto *pypto)
     }
     if (may_hold_barrier)
         doubt_stretch(trace, arrlenu(trace->batches) - 1);
+    pypto->stops_early = unfinished > 0;
     return true;
 }
 
@@ -141,7 +145,7 @@ static bool launches_every_root(const struct control_flow *flow, const struct ta
 }
 
 /* Without a parallel loop batches run in turn, even if the way through the loops cannot be followed. */
-static bool follow_some_control_flow(struct pypto *pypto)
+static bool follow_some_control_flow(struct pypto *pypto, bool *has_parallel_loop_of_its_own)
 {
     FOR_EACH (flow, pypto->flow_files) {
         if (!launches_every_root(*flow, &pypto->tasks))
@@ -154,6 +158,7 @@ static bool follow_some_control_flow(struct pypto *pypto)
             task->trip = NO_TRIP;
         if (!(*flow)->has_parallel_loop)
             return true;
+        *has_parallel_loop_of_its_own = true;
     }
     pypto->iterations = (struct iterations){0};
     return false;
@@ -194,14 +199,14 @@ void report_carry(struct pypto *pypto, uint32_t first_batch, uint32_t second_bat
 void put_batches_on_lanes(struct pypto *pypto)
 {
     struct trace *trace = pypto->loader.trace;
-    if (follow_some_control_flow(pypto)) {
+    bool is_parallel = false, is_followed = follow_some_control_flow(pypto, &is_parallel);
+    if (pypto->declarations.states_lanes && (is_followed || is_parallel))
+        arrput(trace->notes, "--parallel-batches was not used, since the run's control-flow file says which overlap");
+    if (is_followed) {
         trace->doubts.uncertain_edge = add_source_doubt(
             trace, "a loop's bounds are known only at run time, so the run does not show where an iteration ends",
             "check the kernel once with literal bounds");
-        if (pypto->declarations.states_lanes)
-            arrput(trace->notes,
-                   "--parallel-batches was not used, since the run's control-flow file says which overlap");
-    } else if (pypto->declarations.states_lanes) {
+    } else if (pypto->declarations.states_lanes && !is_parallel) {
         declare_lanes(trace, &pypto->declarations);
     } else if (pypto->parallelism != 1) {
         take_any_batches_to_overlap(pypto);

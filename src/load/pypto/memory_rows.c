@@ -60,9 +60,23 @@ static void give_empty_row_its_view(struct part *part, const struct view *view)
         place_access(&part->views, last, view, one_run(view->base, 1), true);
 }
 
+/* A task's reads are logged before its writes. After a launch of one task, only that shows where the next starts. */
+static void fall_back_at_second_run_of_task(const struct csv_row *row)
+{
+    struct part *part = row->part;
+    const struct access *last = part->memory.row_count ? table_last_of_run(&part->memory) : NULL;
+    if (last && last->task == row->values[MEMORY_TASK].bits && last->kind != ACCESS_READ &&
+        row->values[MEMORY_ACCESS].bits == ACCESS_READ) {
+        part->memory.last_order++;
+        part->flaw_places.last_order++;
+    }
+}
+
 static void take_memory_row(struct csv_row *row)
 {
     struct memory_row memory;
+    if (((const struct pypto *)row->context)->loader.by_launch)
+        fall_back_at_second_run_of_task(row);
     bool concrete = row->values[MEMORY_CONCRETE].number;
     if (!start_memory_row(row, &memory) ||
         (concrete && !(require_even_ranks(&memory) && require_exact_addresses(&memory, PADDING))))

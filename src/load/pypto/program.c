@@ -13,9 +13,12 @@ struct leaf {
 struct keyed_line {
     uint64_t key;
     struct source_line line;
+    size_t taken; /* in the first of those with its key: how many of them operands have taken */
 };
 
 struct body {
+    int64_t root_magic;
+    struct body *namesake; /* of another loop over a variable of the same name */
     struct source_line line;
     struct keyed_line *lines[SIDE_COUNT]; /* sorted, by the task (its subgraph) and the raw tensor */
     struct cast_slot *cast_slots;
@@ -25,6 +28,7 @@ struct body {
 struct unjoined_root {
     struct root root;
     const char *name;
+    int64_t magic;
     int64_t *subgraphs; /* by call */
 };
 
@@ -73,17 +77,20 @@ static bool is_made_up(const char *symbol)
     return made_up;
 }
 
-static struct use use_by(const struct json_operation *operation, enum side side, bool is_first_operand)
+static struct use use_of(const struct json_function *function, enum side side, size_t place)
 {
+    const struct json_operand *operand = &function->operands[side][place];
+    const struct json_operation *operation = &function->operations[operand->operation];
+    bool is_first_operand = place == 0 || operand[-1].operation != operand->operation;
     const char *opcode = operation->opcode;
     bool scatters = strstr(opcode, "INDEX_") || strstr(opcode, "SCATTER") || strstr(opcode, "SHMEM_");
-    /* index_add_ stores with the hardware's atomic add, and has no attribute to say so. */
-    enum atomic_kind atomic = strcmp(opcode, "INDEX_ADD") ? operation->atomic : ATOMIC_ADD;
+    /* index_add_, and index_put_ when it accumulates, store with the hardware's atomic add. */
+    bool adds = !strcmp(opcode, "INDEX_ADD") || (operation->accumulates && !strcmp(opcode, "INDEX_PUT"));
     struct use use = {.atomic = NOT_ATOMIC, .is_made = true, .is_placed_on_core = operation->is_placed_on_core};
     if (is_authors(operation->line))
         use.line = operation->line;
     if (side == SIDE_OUT) {
-        use.atomic = atomic;
+        use.atomic = adds ? ATOMIC_ADD : operation->atomic;
         use.is_indexed = scatters;
     } else {
         use.is_indexed = is_first_operand && strstr(opcode, "GATHER");
@@ -105,27 +112,51 @@ static void add_use(struct use *all, struct use one)
     all->is_destination &= one.is_destination;
 }
 
+/* Places in the function's operands, in the order in which a task lists what they touch. */
+static struct keyed *in_order_of_parameters(const struct json_function *function, enum side side)
+{
+    struct keyed *places = NULL;
+    FOR_EACH (operand, function->operands[side])
+        arrput(places, ((struct keyed){(uint64_t)function->operations[operand->operation].parameters[side],
+                                       (uint32_t)(operand - function->operands[side]), 0}));
+    sort_keyed(places, arrlenu(places));
+    return places;
+}
+
+static size_t end_of_key(const struct keyed *sorted, uint64_t key)
+{
+    return lower_bound(sorted, arrlenu(sorted), sizeof *sorted, key + 1);
+}
+
+/* A leaf lists a tensor once for each tile that it touches. If as many operations have it, each makes one of these
+ * accesses, and otherwise any of them may. */
 static struct use *list_uses(const struct json_function *function, enum side side)
 {
     const struct json_operand *operands = function->operands[side];
-    struct keyed *by_tensor = NULL;
-    FOR_EACH (operand, operands)
-        arrput(by_tensor, ((struct keyed){(uint64_t)operand->tensor, (uint32_t)(operand - operands), 0}));
-    size_t count = arrlenu(by_tensor);
-    sort_keyed(by_tensor, count);
+    struct keyed *by_tensor = in_order_of_parameters(function, side), *casts = NULL;
+    FOR_EACH (place, by_tensor)
+        place->key = (uint32_t)operands[place->index].tensor;
+    sort_keyed(by_tensor, arrlenu(by_tensor));
+    FOR_EACH (cast, function->casts[side])
+        arrput(casts, ((struct keyed){(uint32_t)cast->tensor, (uint32_t)(cast - function->casts[side]), 0}));
+    sort_keyed(casts, arrlenu(casts));
 
     struct use *uses = NULL;
-    FOR_EACH (cast, function->casts[side]) {
-        struct use use = {.atomic = NOT_ATOMIC};
-        for (size_t i = lower_bound(by_tensor, count, sizeof *by_tensor, (uint64_t)cast->tensor);
-             i < count && by_tensor[i].key == (uint64_t)cast->tensor; i++) {
-            const struct json_operand *operand = &operands[by_tensor[i].index];
-            bool is_first = operand == operands || operand[-1].operation != operand->operation;
-            add_use(&use, use_by(&function->operations[operand->operation], side, is_first));
-        }
-        arrput(uses, use);
+    arrresize(uses, arrlenu(casts));
+    for (size_t first_cast = 0, cast_end; first_cast < arrlenu(casts); first_cast = cast_end) {
+        uint64_t tensor = casts[first_cast].key;
+        size_t first = lower_bound(by_tensor, arrlenu(by_tensor), sizeof *by_tensor, tensor);
+        size_t count = end_of_key(by_tensor, tensor) - first;
+        cast_end = end_of_key(casts, tensor);
+        struct use all = {.atomic = NOT_ATOMIC};
+        for (size_t i = 0; i < count; i++)
+            add_use(&all, use_of(function, side, by_tensor[first + i].index));
+        for (size_t i = 0; first_cast + i < cast_end; i++)
+            uses[casts[first_cast + i].index] =
+                count == cast_end - first_cast ? use_of(function, side, by_tensor[first + i].index) : all;
     }
     arrfree(by_tensor);
+    arrfree(casts);
     return uses;
 }
 
@@ -148,12 +179,15 @@ static void take_body(struct compilation *compilation, const struct json_functio
     if (is_authors(function->line))
         body->line = function->line;
     for (enum side side = 0; side < SIDE_COUNT; side++) {
-        FOR_EACH (operand, function->operands[side]) {
+        struct keyed *places = in_order_of_parameters(function, side);
+        FOR_EACH (place, places) {
+            const struct json_operand *operand = &function->operands[side][place->index];
             const struct json_operation *operation = &function->operations[operand->operation];
             uint64_t key = line_key(operation->subgraph, raw_magic_of(function, operand->tensor));
             if (is_authors(operation->line))
-                arrput(body->lines[side], ((struct keyed_line){key, operation->line}));
+                arrput(body->lines[side], ((struct keyed_line){key, operation->line, 0}));
         }
+        arrfree(places);
         SORT_BY_KEY(body->lines[side]);
         FOR_EACH (cast, function->casts[side])
             for (uint32_t i = cast->first_slot; i < cast->first_slot + cast->slot_count; i++)
@@ -161,12 +195,16 @@ static void take_body(struct compilation *compilation, const struct json_functio
                        ((struct cast_slot){raw_magic_of(function, cast->tensor), function->cast_slots[i], side}));
     }
     SORT_BY_KEY(body->cast_slots);
+    body->root_magic = function->root_magic;
+    HASH_FIND_STR(compilation->bodies, function->name, body->namesake);
+    if (body->namesake)
+        HASH_DEL(compilation->bodies, body->namesake);
     HASH_ADD_KEYPTR(hh, compilation->bodies, function->name, strlen(function->name), body);
 }
 
 static void take_root(struct compilation *compilation, const struct json_function *function)
 {
-    struct unjoined_root root = {.root.hash = function->hash, .name = function->name};
+    struct unjoined_root root = {.root.hash = function->hash, .name = function->name, .magic = function->magic};
     FOR_EACH (operation, function->operations) {
         arrput(root.root.calls, ((struct call){(uint64_t)operation->magic, operation->callee_hash}));
         arrput(root.subgraphs, operation->subgraph);
@@ -196,6 +234,17 @@ static void take_function(void *context, struct json_function *function)
         arrput(compilation->others, ((struct named_function){function->hash, function->name}));
 }
 
+/* A task's operands that are tiles of one tensor take its lines in turn. */
+static const struct keyed_line *take_line(struct keyed_line *lines, uint64_t key)
+{
+    struct keyed_line *first = FIND_BY_KEY(lines, key);
+    if (!first)
+        return NULL;
+    const struct keyed_line *own = first + first->taken;
+    first->taken += own < &arrlast(lines) && own[1].key == key;
+    return own;
+}
+
 /* Equal leaves are shared between loops, and have the lines of the first, so the body's come before the leaf's. */
 static bool join_call(struct call *call, int64_t subgraph, const struct leaf *leaf, const struct body *body)
 {
@@ -205,7 +254,7 @@ static bool join_call(struct call *call, int64_t subgraph, const struct leaf *le
         if (arrlenu(call->operands[side]) != arrlenu(leaf->uses[side]))
             return false;
         FOR_EACH (operand, call->operands[side]) {
-            const struct keyed_line *own = FIND_BY_KEY(body->lines[side], line_key(subgraph, operand->raw_magic));
+            const struct keyed_line *own = take_line(body->lines[side], line_key(subgraph, operand->raw_magic));
             operand->use = leaf->uses[side][operand - call->operands[side]];
             operand->use.line = own ? own->line : operand->use.line.file ? operand->use.line : body->line;
         }
@@ -221,6 +270,8 @@ static struct root join_root(const struct compilation *compilation, const struct
     size_t length = strlen(unjoined->name);
     if (length > strlen(ROOT_SUFFIX))
         HASH_FIND(hh, compilation->bodies, unjoined->name, length - strlen(ROOT_SUFFIX), body);
+    while (body && body->namesake && body->root_magic != unjoined->magic)
+        body = body->namesake;
     body = body ? body : &no_body;
 
     struct root root = {unjoined->root.hash, NULL, body->cast_slots};

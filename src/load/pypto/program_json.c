@@ -9,10 +9,11 @@
 /* clang-format off */
 #define KEYS(KEY)                                                                                          \
     KEY(entryhash) KEY(functions)                                                                          \
-    KEY(graphtype) KEY(hash) KEY(rawname) KEY(file) KEY(line)                                              \
+    KEY(graphtype) KEY(hash) KEY(rawname) KEY(file) KEY(line) KEY(funcmagic) KEY(root_func_magic)          \
     KEY(operations) KEY(incasts) KEY(outcasts) KEY(tensors) KEY(rawtensors)                                \
     KEY(opmagic) KEY(subgraphid) KEY(calleehash) KEY(opcode) KEY(ioperands) KEY(ooperands) KEY(attr)       \
     KEY(op_attr) KEY(op_attr_atomic_add) KEY(op_attr_atomic_min) KEY(op_attr_atomic_max)                   \
+    KEY(accumulate) KEY(in_param_loc) KEY(out_param_loc)                                                   \
     KEY(magic) KEY(rawtensor) KEY(rawmagic) KEY(symbol)
 /* clang-format on */
 #define KEY_NUMBER(name) KEY_##name,
@@ -74,6 +75,10 @@ static void take_function_value(struct reader *reader, struct value value)
         reader->function.graph_type = (int64_t)number_of(value);
     else if (key == KEY_hash)
         reader->function.hash = number_of(value);
+    else if (key == KEY_funcmagic)
+        reader->function.magic = (int64_t)number_of(value);
+    else if (key == KEY_root_func_magic)
+        reader->function.root_magic = (int64_t)number_of(value);
     else if (key == KEY_rawname)
         reader->function.name = text_of(reader, value);
     else
@@ -104,11 +109,16 @@ static void take_operation_value(struct reader *reader, struct value value)
         arrput(function->operands[key == KEY_ooperands],
                ((struct json_operand){(int64_t)number_of(value), (uint32_t)arrlenu(function->operations) - 1}));
         break;
+    case KEY_in_param_loc:
+    case KEY_out_param_loc:
+        operation->parameters[key == KEY_out_param_loc] = (int64_t)number_of(value);
+        break;
     case KEY_attr:
         operation->is_placed_on_core |=
             value.length >= strlen(on_core) && !memcmp(value.text, on_core, strlen(on_core));
         break;
     case KEY_op_attr:
+        operation->accumulates |= detail == KEY_accumulate && number_of(value);
         if (detail >= KEY_op_attr_atomic_add && detail <= KEY_op_attr_atomic_max && number_of(value))
             operation->atomic = (enum atomic_kind)(detail - KEY_op_attr_atomic_add);
         break;
@@ -209,7 +219,7 @@ static int open_bracket(void *context)
 
 static void clear_function(struct json_function *function)
 {
-    function->graph_type = 0;
+    function->graph_type = function->magic = function->root_magic = 0;
     function->hash = 0;
     function->name = NULL;
     function->line = (struct source_line){0};

@@ -12,9 +12,11 @@ enum atomic_kind { ATOMIC_ADD, ATOMIC_MIN, ATOMIC_MAX, NOT_ATOMIC };
 struct json_operation {
     int64_t magic, subgraph;
     uint64_t callee_hash;
+    int64_t parameters[SIDE_COUNT]; /* these rise with the place of its operand among the task's */
     const char *opcode;
     struct source_line line;
     enum atomic_kind atomic;
+    bool accumulates;
     bool is_placed_on_core; /* the core computes its offset or its valid shape from a tensor's data */
 };
 
@@ -42,6 +44,7 @@ struct json_raw_tensor {
 /* Its texts last, and may be NULL. Its arrays are used again for the next function. */
 struct json_function {
     int64_t graph_type;
+    int64_t magic, root_magic; /* only a body has a root */
     uint64_t hash;
     const char *name;
     struct source_line line;

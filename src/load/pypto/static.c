@@ -130,11 +130,16 @@ static bool successors_match(const struct function *function, const struct opera
     return found == count;
 }
 
-/* A file without its last line break is whole if a spreadsheet saved it, and shows a cut by what it lacks. */
-static bool cut_explains(struct pypto *pypto, int32_t key, uint64_t op_idx)
+/* A cut shows by what the file lacks. It is whole without its last line break if a spreadsheet saved it, and may be cut
+ * between two rows, which are in the order of their operations. */
+static bool cut_explains(struct pypto *pypto, int32_t key, uint64_t op_idx, bool has_run)
 {
-    bool was_last = key == pypto->last_static_key && op_idx == (uint64_t)pypto->last_static_op;
-    if (!pypto->static_file.unterminated || (!was_last && find_operation(find_function(pypto, key), op_idx)))
+    uint64_t last_op = (uint64_t)pypto->last_static_op;
+    bool was_last = key == pypto->last_static_key && op_idx == last_op;
+    bool comes_later = key == pypto->last_static_key ? op_idx > last_op : key > pypto->last_static_key;
+    bool is_lacking = !find_operation(find_function(pypto, key), op_idx);
+    if (pypto->static_file.unterminated ? !was_last && !is_lacking
+                                        : !(is_lacking && comes_later && (has_run || pypto->static_topo_is_cut)))
         return false;
     pypto->static_topo_is_cut = true;
     return true;
@@ -212,7 +217,7 @@ void check_static_successors(const struct csv_row *row)
     const struct function *function = find_function(pypto, (int32_t)row->values[TOPO_KEY].number);
     const struct operation *operation = find_operation(function, op_idx);
     if ((operation && successors_match(function, operation, row, &part->seen_successors)) ||
-        cut_explains(row->context, (int32_t)row->values[TOPO_KEY].number, op_idx))
+        cut_explains(row->context, (int32_t)row->values[TOPO_KEY].number, op_idx, true))
         return;
 
     struct mismatch mismatch = mismatch_of(function, operation, row, op_idx);
@@ -230,7 +235,7 @@ static bool is_bad_end(struct pypto *pypto, int32_t key, int32_t op_idx, bool ne
 {
     const struct function *function = find_function(pypto, key);
     if (!find_operation(function, (uint64_t)op_idx))
-        return !cut_explains(pypto, key, (uint64_t)op_idx);
+        return !cut_explains(pypto, key, (uint64_t)op_idx, false);
     bad->lacks_slot = needs_slot && key_index_rank(&function->slots, (uint64_t)bad->stitch.slot) == NO_RANK;
     return bad->lacks_slot;
 }

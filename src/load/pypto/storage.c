@@ -52,8 +52,13 @@ static bool starts_unwritten(const struct follower *follower, const struct slot 
 static bool is_private(const struct follower *follower, const struct slot *slot)
 {
     const struct control_flow *flow = follower->pypto->iterations.flow;
-    return slot && slot->role == ROLE_INTERNAL &&
-           (!is_assembled(follower, slot) || (flow && has_slot(&flow->iteration_slots, slot)));
+    if (!slot)
+        return false;
+    bool is_iterations_own = flow && has_slot(&flow->iteration_slots, slot);
+    /* A run that has lost a role is incomplete, and should not fail for that. */
+    bool may_be_internal =
+        slot->role == NO_ROLE && follower->pypto->workspace_file.exists && (slot->has_policy || is_iterations_own);
+    return (slot->role == ROLE_INTERNAL || may_be_internal) && (!is_assembled(follower, slot) || is_iterations_own);
 }
 
 static void begin_lifetime(struct follower *follower, struct storage *storage, struct slot *slot, uint64_t end)
