@@ -68,7 +68,8 @@ struct output *output_at(const char *path)
     output->path = path;
     bool exists = (strcmp(path, "-") != 0 ? stat(path, &output->old) : fstat(STDOUT_FILENO, &output->old)) == 0;
     bool can_be_made = !exists && errno == ENOENT && *path;
-    output->is_standard_output = !strcmp(path, "-") || (exists && is_open_as(STDOUT_FILENO, &output->old));
+    bool discards = S_ISCHR(output->old.st_mode) && !isatty(STDOUT_FILENO);
+    output->is_standard_output = !strcmp(path, "-") || (exists && !discards && is_open_as(STDOUT_FILENO, &output->old));
     if (output->is_standard_output ||
         !(can_be_made || (S_ISREG(output->old.st_mode) && !is_open_as(STDERR_FILENO, &output->old))))
         return output;

@@ -168,6 +168,10 @@ class BadPaths(OutputCase):
             self.assertEqual(json.loads((self.scratch / path).read_text())["verdict"], "FAIL")
         self.assertTrue((self.scratch / "link").is_symlink())
 
+    def test_a_report_that_is_discarded_with_the_console_leaves_it_silent(self):
+        process = self.start("check", "racy", "--report", os.devnull, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+        self.assertEqual((process.communicate()[1], process.returncode), (b"", FAIL))
+
     def test_a_pipe_gets_one_whole_report(self):
         os.mkfifo(self.scratch / "pipe")
         with self.start("run", "--json", "pipe", PROCESS, "racy"):
