@@ -78,7 +78,7 @@ static void take_row(struct csv_row *row)
     if (!strcmp(row->values[REPORT_RULE].text, UNUSABLE_INPUT))
         return;
     bool has_sites = *row->values[REPORT_FIRST_SITE].text || *row->values[REPORT_SECOND_SITE].text;
-    bool is_pasted = has_sites || *row->values[REPORT_GROUP].text;
+    bool is_pasted = has_sites || *row->values[REPORT_GROUP].text || *row->values[REPORT_CATEGORY].text;
     struct suppression suppression = {
         .path = reading->path,
         .line = row->line,
@@ -104,7 +104,7 @@ void read_suppression_file(const char *path, struct suppression **rows)
         [REPORT_RULE] = {COLUMN_TEXT, .may_be_empty = true},    [REPORT_SLOT] = {COLUMN_TEXT, .optional = true},
         [REPORT_TENSOR] = {COLUMN_TEXT, .may_be_empty = true},  [REPORT_FUNCTION] = {COLUMN_TEXT, .may_be_empty = true},
         [REPORT_GROUP] = {COLUMN_TEXT, .optional = true},       [REPORT_FIRST_SITE] = {COLUMN_TEXT, .optional = true},
-        [REPORT_SECOND_SITE] = {COLUMN_TEXT, .optional = true},
+        [REPORT_SECOND_SITE] = {COLUMN_TEXT, .optional = true}, [REPORT_CATEGORY] = {COLUMN_TEXT, .optional = true},
     };
     struct csv_job job = {.path = path,
                           .format = &dv_report_file,

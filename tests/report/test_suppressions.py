@@ -117,8 +117,10 @@ class Suppressions(ReportCase):
         others = [on_weights, race(writer="load@k.c:3"), race(writer="fill@k.c:4"), race(kinds="RW"), race(kinds="WW")]
         for other in others:
             self.assertEqual(self.verdict(other, *self.pasted(rows)), FAIL)
-        of_first_release = self.pasted(rows, without=("firstSite", "secondSite"))
-        self.assertEqual([self.verdict(trace, *of_first_release) for trace in (race(), on_weights)], [PASS, FAIL])
+        columns = list(rows[0])
+        for last in "run", "func":
+            cut = self.pasted(rows, without=columns[columns.index(last) + 1 :])
+            self.assertEqual([self.verdict(trace, *cut) for trace in (race(), on_weights)], [PASS, FAIL], last)
 
         for names, other in [(("", ""), race("", "", first=2)), (("task 1", "task 2"), race("task 3", "task 4"))]:
             option = self.pasted(self.findings(race(*names)))
