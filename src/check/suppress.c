@@ -45,8 +45,8 @@ struct suppressions {
     bool matches_any_site;      /* so an access may take part in a suppressed hazard although no row has its site */
 
     pthread_mutex_t lock; /* for `was_used` and the rest */
-    struct numbering names, match_lists, profiles;
-    uint32_t *matches_of_names;
+    struct numbering names, functions, match_lists, profiles;
+    uint32_t *matches_of_names, *matches_of_functions;
     uint8_t **matches; /* each by place in `patterns` */
     char *text;
     /* By row of memory and of cells, for the search: it asks about each access many times. */
@@ -165,52 +165,69 @@ static bool text_matches(const struct suppression *row, const char *pattern, con
     return text && (!strcmp(pattern, text) || (!row->is_pasted && fnmatch(pattern, text, FNM_NOESCAPE) == 0));
 }
 
-/* With or without its line, and with any number of its folders. */
-static bool source_matches(const struct suppression *row, struct source_line source, char **text)
+/* Takes `matches` over, and returns its place. */
+static uint32_t number_matches(struct suppressions *all, uint8_t *matches)
 {
-    text_reset(text);
-    add_source_line(text, source);
-    for (size_t start = 0; source.file && source.file[start]; start++)
-        if ((start == 0 || source.file[start - 1] == '/') &&
-            (text_matches(row, row->function, source.file + start) || text_matches(row, row->function, *text + start)))
-            return true;
-    return false;
-}
-
-static bool function_matches(const struct suppression *row, const struct party_names *names, char **text)
-{
-    char made_up[MADE_UP_NAME_SIZE];
-    const char *candidates[] = {names->is_present ? function_of(&names->identity, made_up) : NULL,
-                                names->identity.label, names->identity.operator_name, names->kernel,
-                                names->filed_under};
-    for (size_t i = 0; i < COUNT_OF(candidates); i++)
-        if (text_matches(row, row->function, candidates[i]))
-            return true;
-    return source_matches(row, names->identity.source, text);
-}
-
-static uint8_t match_row(const struct suppression *row, const struct party_names *names, char **text)
-{
-    bool slot_matches = row->slot == ANY_SLOT || row->slot == names->slot;
-    bool tensor_matches = !row->tensor || text_matches(row, row->tensor, names->tensor);
-    return (slot_matches && tensor_matches ? DATA_MATCHES : 0) |
-           (!row->function || function_matches(row, names, text) ? FUNCTION_MATCHES : 0);
-}
-
-static uint32_t match_patterns(struct suppressions *all, const struct party_names *names)
-{
-    size_t count = arrlenu(all->patterns);
-    uint32_t number = number_of(&all->names, names, sizeof *names);
-    if (number < arrlenu(all->matches_of_names))
-        return all->matches_of_names[number];
-    uint8_t *matches = NEW_ARRAY(uint8_t, count);
-    for (size_t i = 0; i < count; i++)
-        matches[i] = match_row(&all->rows[all->patterns[i]], names, &all->text);
-    uint32_t list = number_of(&all->match_lists, matches, count);
+    uint32_t list = number_of(&all->match_lists, matches, arrlenu(all->patterns));
     if (list == arrlenu(all->matches))
         arrput(all->matches, matches);
     else
         mem_free(matches);
+    return list;
+}
+
+/* Tasks whose labels all differ still share their other names, so each name is matched only once. */
+static void match_function(struct suppressions *all, const char *name, uint8_t *matches)
+{
+    if (!name)
+        return;
+    size_t count = arrlenu(all->patterns);
+    uint32_t number = number_of(&all->functions, name, strlen(name));
+    if (number == arrlenu(all->matches_of_functions)) {
+        uint8_t *own = NEW_ARRAY(uint8_t, count);
+        for (size_t i = 0; i < count; i++) {
+            const struct suppression *row = &all->rows[all->patterns[i]];
+            own[i] = row->function && text_matches(row, row->function, name) ? FUNCTION_MATCHES : 0;
+        }
+        uint32_t list = number_matches(all, own);
+        arrput(all->matches_of_functions, list);
+    }
+    const uint8_t *known = all->matches[all->matches_of_functions[number]];
+    for (size_t i = 0; i < count; i++)
+        matches[i] |= known[i];
+}
+
+/* With or without its line, and with any number of its folders. */
+static void match_source(struct suppressions *all, struct source_line source, uint8_t *matches)
+{
+    text_reset(&all->text);
+    add_source_line(&all->text, source);
+    for (size_t start = 0; source.file && source.file[start]; start++)
+        if (start == 0 || source.file[start - 1] == '/') {
+            match_function(all, source.file + start, matches);
+            match_function(all, all->text + start, matches);
+        }
+}
+
+static uint32_t match_patterns(struct suppressions *all, const struct party_names *names)
+{
+    uint32_t number = number_of(&all->names, names, sizeof *names);
+    if (number < arrlenu(all->matches_of_names))
+        return all->matches_of_names[number];
+    uint8_t *matches = NEW_ARRAY(uint8_t, arrlenu(all->patterns));
+    for (size_t i = 0; i < arrlenu(all->patterns); i++) {
+        const struct suppression *row = &all->rows[all->patterns[i]];
+        bool slot_matches = row->slot == ANY_SLOT || row->slot == names->slot;
+        bool tensor_matches = !row->tensor || text_matches(row, row->tensor, names->tensor);
+        matches[i] = (slot_matches && tensor_matches ? DATA_MATCHES : 0) | (row->function ? 0 : FUNCTION_MATCHES);
+    }
+    char made_up[MADE_UP_NAME_SIZE];
+    const char *functions[] = {names->is_present ? function_of(&names->identity, made_up) : NULL, names->identity.label,
+                               names->identity.operator_name, names->kernel, names->filed_under};
+    for (size_t i = 0; i < COUNT_OF(functions); i++)
+        match_function(all, functions[i], matches);
+    match_source(all, names->identity.source, matches);
+    uint32_t list = number_matches(all, matches);
     arrput(all->matches_of_names, list);
     return list;
 }
