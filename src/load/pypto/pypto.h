@@ -45,10 +45,10 @@ struct pypto {
     const struct call_operand **operands; /* by memory row; NULL without the program, or where it does not fit */
     struct control_flow **flow_files;     /* all that the run directory has */
     struct iterations iterations;         /* its `flow` is NULL unless one of them fits the run */
-    bool stops_early;                     /* a launch lacks roots that its loops were bound to run */
     int64_t parallelism;                  /* from mem_overview.txt; 0 without it */
     bool takes_batches_to_overlap;        /* for want of the control flow */
     bool has_carry;                       /* and two of them are known to conflict */
+    bool stops_early;                     /* a launch lacks roots that its loops were bound to run */
     struct keyed *cell_rows_by_task;      /* batch by batch, or NULL */
 };
 
