@@ -107,8 +107,10 @@ static bool is_repeat(const depv_finding *a, const depv_finding *b)
 
 static depv_result *check_model(uint64_t seed)
 {
-    const char *run = scratch_root(), *path = text("%s/accepted.csv", run);
+    const char *run = scratch_root();
     model_write(&model, run);
+    char path[4096];
+    snprintf(path, sizeof path, "%s/accepted.csv", run);
     FILE *file = fopen(path, "w");
     CU_ASSERT_PTR_NOT_NULL_FATAL(file);
     fputs("rule,slot,tensor,func\n", file);

@@ -25,10 +25,10 @@ static void write_listing(void *listing)
     output_write(((struct listing *)listing)->output, write_edges, listing);
 }
 
-static struct output *claim_listing(const char *run, const char *path)
+static struct output *claim_listing(const char *const *runs, size_t count, const char *path)
 {
     struct plan plan = {0};
-    plan_traces(&plan, &run, 1);
+    plan_traces(&plan, runs, count);
     struct output *output = path ? plan_output(&plan, path) : NULL;
     /* Unless there is one subject, loading will fail. */
     if (!path && arrlenu(plan.subjects) == 1)
@@ -53,14 +53,15 @@ static int stats(int argc, char **argv)
             most_batches = parse_number(&stats_command, "--show", optarg, UINT32_MAX);
         else
             jobs = (unsigned)parse_number(&stats_command, "--jobs", optarg, UINT16_MAX);
-    if (argc - optind != 1)
-        fail_usage(&stats_command, "give one run directory");
+    if (argc == optind)
+        fail_usage(&stats_command, "give a run directory, or those of one job");
 
-    struct output *output = claim_listing(argv[optind], path);
+    const char *const *runs = (const char *const *)argv + optind;
+    struct output *output = claim_listing(runs, (size_t)(argc - optind), path);
     scope_listen(current_scope(), note_progress, NULL);
     progress_show();
     size_t others;
-    struct subject subject = only_subject(argv[optind], &others);
+    struct subject subject = only_subject_of(runs, (size_t)(argc - optind), &others);
     struct trace *trace = load_subject(&subject, &(depv_check_options){.jobs = jobs});
     struct listing listing = {trace, measure_slack(trace), output};
     progress_hide();
@@ -82,7 +83,7 @@ static int stats(int argc, char **argv)
 
 const struct command stats_command = {
     "stats", "measure each batch's parallelism, and list the edges that it could spare",
-    "Usage: depverify stats [OPTION]... RUN\n\n"
+    "Usage: depverify stats [OPTION]... RUN...\n\n"
     "Shows for each batch its tasks, its edges by kind, its critical path in tasks\n"
     "and its average parallelism; how many edges other paths imply, and how many no\n"
     "recorded conflict needs; and the critical path with only the needed order.\n"

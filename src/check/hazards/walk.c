@@ -37,7 +37,7 @@ struct asker {
     bool is_flat;
     uint64_t dense_until;         /* the step up to which searches get every shortcut, since one without met too many */
     int64_t debt, next_landmarks; /* in meetings */
-    size_t first_pending, most_pending;
+    size_t first_pending, pending_meetings, most_pending;
     uint32_t pending_since, sampled_until, sample_length; /* steps */
 };
 
@@ -156,21 +156,22 @@ static bool skips(struct shadow_search *search, const struct group *group, uint3
 }
 
 /* Takes the asker's write out of a leaf. Holes are not kept, so more may stay live than is really left. */
-static bool overwrite(const struct asker *asker, struct leaf *leaf, struct region remainder)
+static enum meeting overwrite(const struct asker *asker, struct leaf *leaf, struct region remainder)
 {
     const struct probe *written = &asker->search.probe;
     if (region_covers(written->region, remainder))
-        return true;
+        return DROP_LEAF;
     /* An unknown region is compared with all of an exact one, which must therefore stay whole. */
     if (written->region.level_count || asker->walk->classes.has_unknown)
-        return false;
-    if (written->region.begin <= leaf->first && written->last >= leaf->last)
-        return true;
-    if (written->region.begin <= leaf->first)
+        return KEEP_LEAF;
+    bool has_first = written->region.begin <= leaf->first, has_last = written->last >= leaf->last;
+    if (has_first == has_last)
+        return has_first ? DROP_LEAF : KEEP_LEAF;
+    if (has_first)
         leaf->first = written->last + 1;
-    else if (written->last >= leaf->last)
+    else
         leaf->last = written->region.begin - 1;
-    return false;
+    return TRIM_LEAF;
 }
 
 static enum meeting meet(struct shadow_search *search, struct leaf *leaf, const struct group *alone)
@@ -202,7 +203,7 @@ static enum meeting meet(struct shadow_search *search, struct leaf *leaf, const 
                                                asker->step < asker->sampled_until}));
         asker->pair_count++;
     }
-    return overwrites && overwrite(asker, leaf, remainder) ? DROP_LEAF : KEEP_LEAF;
+    return overwrites ? overwrite(asker, leaf, remainder) : KEEP_LEAF;
 }
 
 /* Of the like accesses that one chain makes to a region, only the last matters to what comes later. */
@@ -261,12 +262,14 @@ static void watch_for_flood(struct asker *asker)
 {
     struct walk *walk = asker->walk;
     size_t pending = arrlenu(walk->pairs) - asker->first_pending;
+    asker->pending_meetings += asker->meetings;
     if (asker->step < asker->sampled_until) {
+        asker->pending_meetings = 0;
         asker->first_pending += pending;
         asker->pending_since = asker->step + 1;
     }
     size_t usual = (size_t)walk->rivals->flood_degree * (asker->step + 1 - asker->pending_since);
-    if (asker->step < asker->sampled_until || pending <= GREATER(asker->most_pending, usual))
+    if (asker->pending_meetings <= asker->most_pending || pending <= GREATER(usual, LESSER(asker->most_pending, CROWD)))
         return;
     size_t found = keep_unordered(&walk->rivals->list, &walk->reach, walk->pairs + asker->first_pending, pending);
     arrappend(walk->conflicts, walk->pairs + asker->first_pending, found);
@@ -275,12 +278,13 @@ static void watch_for_flood(struct asker *asker)
         asker->sample_length = (uint32_t)LESSER(2 * GREATER(found, asker->sample_length), asker->step_count);
         walk->sampled_from = LESSER(walk->sampled_from, step_position(*walk->steps));
         asker->sampled_until = asker->step + 1 + asker->sample_length;
-        asker->most_pending = GREATER(thresholds.pending_pairs, 4 * CROWD);
+        asker->most_pending = GREATER(thresholds.pending_meetings, 4 * CROWD);
     } else {
         asker->sample_length = 0;
-        asker->most_pending = LESSER(2 * pending, (size_t)EXACT_PAIRS + walk->reach.graph->size);
+        asker->most_pending = LESSER(2 * asker->pending_meetings, (size_t)EXACT_PAIRS + walk->reach.graph->size);
     }
     asker->pending_since = asker->step + 1;
+    asker->pending_meetings = 0;
 }
 
 static void list_steps(struct walk *walk, const struct leaf *leaves, uint32_t count)
@@ -309,8 +313,9 @@ void walk_cluster(struct walk *walk, struct leaf *leaves, uint32_t count)
     asker.passed.count = asker.pending_since = asker.sampled_until = asker.sample_length = 0;
     asker.debt = 0;
     asker.next_landmarks = thresholds.landmark_debt;
+    asker.pending_meetings = 0;
     asker.first_pending = arrlenu(walk->pairs);
-    asker.most_pending = thresholds.pending_pairs * (1 + (size_t)count * (EXACT_PAIRS >> 12) / list->count);
+    asker.most_pending = thresholds.pending_meetings * (1 + (size_t)count * (EXACT_PAIRS >> 12) / list->count);
 
     arrclear(walk->shadow.folds);
     if (!asker.is_flat) {

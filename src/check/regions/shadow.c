@@ -59,7 +59,7 @@ void shadow_add(struct shadow *shadow, uint32_t leaf)
         add_to_branch(shadow_branch(shadow, level, child / FAN_OUT), child, &alone);
 }
 
-static void lose_child(struct branch *branch, uint32_t child, bool is_gone)
+static void shrink_branch(struct branch *branch, uint32_t child, bool is_gone)
 {
     branch->live &= (uint8_t) ~((unsigned)is_gone << child % FAN_OUT);
     branch->is_stale = true;
@@ -70,7 +70,7 @@ void shadow_remove(struct shadow *shadow, uint32_t leaf)
     bool is_gone = true;
     for (uint32_t level = 0, child = leaf; level < shadow->height; level++, child /= FAN_OUT) {
         struct branch *branch = shadow_branch(shadow, level, child / FAN_OUT);
-        lose_child(branch, child, is_gone);
+        shrink_branch(branch, child, is_gone);
         is_gone = !branch->live;
     }
 }
@@ -89,20 +89,20 @@ static void refresh(struct shadow *shadow, uint32_t level, uint32_t index)
     *branch = fresh;
 }
 
-enum { MET_LEAF = 1, LOST_LEAF = 2 };
+enum { MET_LEAF = 1, SHRANK = 2, IS_GONE = 4 };
 
 static unsigned search_leaf(struct shadow *shadow, struct shadow_search *search, uint32_t leaf)
 {
     struct group alone;
     outline_leaf(shadow, leaf, &alone);
     if (shadow->leaves[leaf].expires < search->time)
-        return LOST_LEAF;
+        return SHRANK | IS_GONE;
     if (!folds_meet(&search->probe, &alone.outline))
         return 0;
     finish_leaf_group(shadow, leaf, &alone);
     enum meeting meeting = search->meet(search, &shadow->leaves[leaf], &alone);
     search->has_ended |= meeting == END_SEARCH;
-    return meeting == DROP_LEAF ? MET_LEAF | LOST_LEAF : MET_LEAF;
+    return MET_LEAF | (meeting == DROP_LEAF ? SHRANK | IS_GONE : meeting == TRIM_LEAF ? SHRANK : 0);
 }
 
 static bool is_skipped(const struct shadow *shadow, struct shadow_search *search, const struct branch *branch)
@@ -149,8 +149,8 @@ static unsigned search_branch(struct shadow *shadow, struct shadow_search *searc
         if (below && is_skipped(shadow, search, below))
             continue;
         unsigned found = below ? search_branch(shadow, search, level - 1, child) : search_leaf(shadow, search, child);
-        if (found & LOST_LEAF)
-            lose_child(branch, child, !below || !below->live);
+        if (found & SHRANK)
+            shrink_branch(branch, child, below ? !below->live : found & IS_GONE);
         outcome |= found;
         if (search->has_ended)
             break;
@@ -159,7 +159,7 @@ static unsigned search_branch(struct shadow *shadow, struct shadow_search *searc
     if (!branch->is_stale || outcome & MET_LEAF)
         return outcome;
     refresh(shadow, level, index);
-    return LOST_LEAF;
+    return SHRANK;
 }
 
 void shadow_find(struct shadow *shadow, struct shadow_search *search)

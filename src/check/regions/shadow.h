@@ -41,7 +41,7 @@ struct shadow {
     uint32_t level_starts[MOST_LEVELS + 1], height;
 };
 
-enum meeting { KEEP_LEAF, DROP_LEAF, END_SEARCH };
+enum meeting { KEEP_LEAF, TRIM_LEAF, DROP_LEAF, END_SEARCH };
 
 struct shadow_search {
     struct probe probe;
