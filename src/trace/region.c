@@ -50,6 +50,11 @@ static uint64_t slices_in_gaps(uint64_t begin, uint64_t slice_span, uint64_t str
                         : first_multiple_within(stride % period, period, period - past, period - past + (reach - 1));
 }
 
+bool lies_in_gap(struct region region, uint64_t begin, uint64_t span)
+{
+    return begin >= region.begin && slices_in_gaps(begin, span, 0, region) > 0;
+}
+
 static enum overlap overlap_within(struct region a, struct region b, int64_t *steps, struct region *shared)
 {
     if (spans_are_apart(a, b))

@@ -28,6 +28,8 @@ enum overlap regions_overlap(struct region a, struct region b, int64_t steps, st
 bool region_covers(struct region outer, struct region inner);
 /* The same for any two layouts, one run of `inner` at a time, unless that takes more than `*steps`. */
 bool region_covers_runs(struct region outer, struct region inner, int64_t *steps);
+/* True only if those bytes, which overlap its span, fall between two repetitions of its outer level. */
+bool lies_in_gap(struct region region, uint64_t begin, uint64_t span);
 bool same_shape(struct region a, struct region b);
 uint64_t greatest_common_divisor(uint64_t a, uint64_t b);
 

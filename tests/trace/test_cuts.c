@@ -97,12 +97,9 @@ static void an_unclosed_trace_stays_inconclusive(void)
     cut_everywhere(run, is_inconclusive);
 }
 
-/* Whole rows that are gone from the compiled graph look just like what static_integrity is there to find. */
 static bool is_no_false_alarm(struct cut cut)
 {
-    bool lost_operations = !strcmp(cut.name, "static_topo.csv") && cut.size > 0 && cut.bytes[cut.size - 1] == '\n';
-    return cut.verdict == DEPV_PASS || cut.verdict == DEPV_INCONCLUSIVE ||
-           (lost_operations && cut.verdict == DEPV_FAIL);
+    return cut.verdict == DEPV_PASS || cut.verdict == DEPV_INCONCLUSIVE;
 }
 
 static void a_correct_trace_of_pyptos_does_not_fail(void)

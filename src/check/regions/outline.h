@@ -63,6 +63,9 @@ static inline void widen_outline(struct outline *outline, const struct outline *
 
 static inline bool folds_meet(struct probe *probe, const struct outline *outline)
 {
+    uint64_t stride = outer_level(probe->region).stride, extent = outline->last - outline->first;
+    if (extent < stride && stride != outline->folds[0].pitch && lies_in_gap(probe->region, outline->first, extent + 1))
+        return false;
     for (int i = 0; i < FOLDS && outline->folds[i].pitch; i++) {
         struct fold theirs = outline->folds[i];
         if (probe->pitches[i] != theirs.pitch)
