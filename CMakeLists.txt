@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.16...3.25)
-project(depverify VERSION 0.1.0 LANGUAGES C
+project(depverify VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "Finds missing dependency edges in accelerator task graphs")
 
 string(COMPARE EQUAL ${PROJECT_SOURCE_DIR} ${CMAKE_SOURCE_DIR} PROJECT_IS_TOP_LEVEL)

@@ -77,7 +77,7 @@ static int stats(int argc, char **argv)
     else if (spare_count)
         print_line(console,
                    "%s lists the edges that can go; one may still exist for a reason that the trace does not show",
-                   output->path);
+                   output->is_standard_output ? "the CSV" : output->path);
     return 0;
 }
 
