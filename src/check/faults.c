@@ -1,6 +1,6 @@
 #include "check/faults.h"
 
-#include "check/numbering.h"
+#include "base/numbering.h"
 #include "check/site.h"
 #include "trace/names.h"
 
@@ -20,7 +20,6 @@ struct group_key {
 struct grouping {
     const struct trace *trace;
     struct numbering texts, keys, ranks_of_groups;
-    uint32_t rank_total;
     struct side *sides[2]; /* by row of memory and of cells: in a flood, each access is in many findings */
     struct identity latest;
     uint32_t latest_site;
@@ -115,10 +114,7 @@ static void add_group(struct groups *groups, size_t first, size_t size, uint32_t
 static void count_rank(struct grouping *grouping, struct groups *groups, uint32_t group, uint32_t batch)
 {
     uint32_t key[] = {group, grouping->trace->batches[batch].rank};
-    if (number_of(&grouping->ranks_of_groups, key, sizeof key) == grouping->rank_total) {
-        grouping->rank_total++;
-        groups->rank_counts[group]++;
-    }
+    groups->rank_counts[group] += is_new_key(&grouping->ranks_of_groups, key, sizeof key);
 }
 
 struct groups group_findings(const struct trace *trace, const struct finding *findings)

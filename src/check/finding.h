@@ -95,11 +95,6 @@ struct topic {
 };
 struct topic finding_topic(const struct trace *trace, const struct finding *finding);
 
-static inline const char *finding_tensor(const struct trace *trace, const struct finding *finding)
-{
-    return finding_topic(trace, finding).tensor;
-}
-
 /* The function that it is filed under, or "". */
 const char *finding_function(const struct trace *trace, const struct finding *finding, char made_up[MADE_UP_NAME_SIZE]);
 

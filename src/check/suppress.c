@@ -2,7 +2,7 @@
  * on nothing but its rule and its two profiles, so the profiles are the classes that the search needs. */
 #include "check/suppress.h"
 
-#include "check/numbering.h"
+#include "base/numbering.h"
 #include "check/site.h"
 #include "check/suppression_file.h"
 
@@ -98,7 +98,7 @@ static bool is_repeated(struct suppressions *all, const struct suppression *row)
     text_printf(text, "%u %d %d", row->rules, row->slot, row->is_pasted);
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         text_add_bytes(text, fields[i] ? fields[i] : "*", fields[i] ? strlen(fields[i]) + 1 : sizeof "*");
-    return number_of(&all->row_texts, *text, arrlenu(*text)) < arrlenu(all->rows);
+    return !is_new_key(&all->row_texts, *text, arrlenu(*text));
 }
 
 static void add_row(struct suppressions *all, const struct suppression *row)

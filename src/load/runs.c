@@ -1,5 +1,6 @@
 #include "load/runs.h"
 
+#include "base/numbering.h"
 #include "load/files.h"
 
 #include <errno.h>
@@ -77,18 +78,13 @@ struct run_paths locate_run(const char *path)
     return runs[0];
 }
 
-struct seen_folder {
-    unsigned char device_and_inode[2 * sizeof(uint64_t)];
-    UT_hash_handle hh;
-};
-
 struct search {
     const char *path;
     FTS *tree;
     const FTSENT *entry;
     struct run_paths *here;
     struct found_run *found;
-    struct seen_folder *seen;
+    struct numbering seen;
     bool path_has_run;
 };
 
@@ -97,14 +93,8 @@ static bool is_new(struct search *search, struct run_paths run)
     struct stat status;
     if (!path_exists(run.dump_dir, &status) && !path_exists(run.run_dir, &status))
         return true;
-    struct seen_folder folder = {0}, *seen;
-    memcpy(folder.device_and_inode, (uint64_t[]){status.st_dev, status.st_ino}, sizeof folder.device_and_inode);
-    HASH_FIND(hh, search->seen, folder.device_and_inode, sizeof folder.device_and_inode, seen);
-    if (seen)
-        return false;
-    *(seen = NEW_ARRAY(struct seen_folder, 1)) = folder;
-    HASH_ADD(hh, search->seen, device_and_inode, sizeof folder.device_and_inode, seen);
-    return true;
+    uint64_t folder[] = {status.st_dev, status.st_ino};
+    return is_new_key(&search->seen, folder, sizeof folder);
 }
 
 static void visit_entry(void *context)

@@ -1,4 +1,5 @@
 /* One page that needs nothing else: the files of page/, around a JSON report of as many findings as stay quick. */
+#include "base/numbering.h"
 #include "load/load.h"
 #include "report/json_report.h"
 #include "report/picture.h"
@@ -11,32 +12,15 @@ static const char page[] = {
 #include "page.inc"
     '\0'};
 
-/* What the page's filters tell apart. */
-struct fault_kind {
-    uint32_t fault_count;
-    UT_hash_handle hh;
-    char key[];
-};
-
-static uint32_t count_fault(struct fault_kind **kinds, char **key, const struct trace *trace,
-                            const struct finding *finding)
+/* A kind is what the page's filters tell apart. */
+static bool is_new_kind(struct numbering *kinds, char **key, const struct trace *trace, const struct finding *finding)
 {
     char made_up[MADE_UP_NAME_SIZE];
-    const char *tensor = finding_tensor(trace, finding);
+    const char *tensor = finding_topic(trace, finding).tensor;
     text_reset(key);
     text_printf(key, "%d %d %s\n%s", finding->rule, *tensor ? 0 : finding->slot, tensor,
                 finding_function(trace, finding, made_up));
-    size_t length = strlen(*key);
-    struct fault_kind *kind;
-    HASH_FIND(hh, *kinds, *key, length, kind);
-    if (kind)
-        return kind->fault_count++;
-    if (HASH_COUNT(*kinds) == MOST_ON_PAGE)
-        return 1;
-    kind = mem_zeroed(1, sizeof *kind + length);
-    memcpy(kind->key, *key, length);
-    HASH_ADD_KEYPTR(hh, *kinds, kind->key, length, kind);
-    return kind->fault_count++;
+    return kinds->count < MOST_ON_PAGE && is_new_key(kinds, *key, strlen(*key));
 }
 
 /* What is wrong with the trace itself comes first, then a fault of each kind, then the other faults, then their
@@ -44,7 +28,7 @@ static uint32_t count_fault(struct fault_kind **kinds, char **key, const struct 
 static uint32_t *choose_findings(const struct outcome *outcome, size_t most)
 {
     enum { OF_TRACE, NEW_KIND, NEW_FAULT };
-    struct fault_kind *kinds = NULL;
+    struct numbering kinds = {0};
     char *key = NULL;
     struct keyed *ranked = NULL;
     uint32_t *seen = NEW_ZEROED(uint32_t, arrlenu(outcome->groups.sizes)), *chosen = NULL;
@@ -55,7 +39,7 @@ static uint32_t *choose_findings(const struct outcome *outcome, size_t most)
             continue;
         if (finding->rule == DEPV_RULE_INCOMPLETE_TRACE)
             step = OF_TRACE;
-        else if (repetition == 0 && count_fault(&kinds, &key, outcome->trace, finding) == 0)
+        else if (repetition == 0 && is_new_kind(&kinds, &key, outcome->trace, finding))
             step = NEW_KIND;
         arrput(ranked, ((struct keyed){step << 1 | finding_level(finding), i, 0}));
     }

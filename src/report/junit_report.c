@@ -1,5 +1,5 @@
 /* JUnit XML: a suite for each run and a case for each fault, since a CI server would choke on one for each finding. */
-#include "check/numbering.h"
+#include "base/numbering.h"
 #include "check/site.h"
 #include "report/markup.h"
 #include "report/report.h"

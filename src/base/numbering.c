@@ -1,4 +1,4 @@
-#include "check/numbering.h"
+#include "base/numbering.h"
 
 struct numbered {
     UT_hash_handle hh;
@@ -27,12 +27,18 @@ uint32_t number_of(struct numbering *numbering, const void *key, size_t size)
         entry = find(numbering, key, size);
     if (!entry) {
         entry = mem_zeroed(1, sizeof *entry + size);
-        entry->number = HASH_COUNT(numbering->table);
+        entry->number = numbering->count++;
         memcpy(entry->key, key, size);
         HASH_ADD_KEYPTR(hh, numbering->table, entry->key, size, entry);
     }
     numbering->latest = entry;
     return entry->number;
+}
+
+bool is_new_key(struct numbering *numbering, const void *key, size_t size)
+{
+    uint32_t known = numbering->count;
+    return number_of(numbering, key, size) == known;
 }
 
 void numbering_free(struct numbering *numbering)
@@ -43,5 +49,5 @@ void numbering_free(struct numbering *numbering)
         next = entry->hh.next;
         mem_free(entry);
     }
-    numbering->latest = NULL;
+    *numbering = (struct numbering){0};
 }
