@@ -2,7 +2,6 @@
 
 #include "base/containers.h"
 
-#include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 
@@ -82,4 +81,13 @@ void parallel_for(unsigned jobs, size_t count, void (*work)(void *context, size_
     }
     if (failed)
         fail("%s", failed->failure);
+}
+
+void run_locked(pthread_mutex_t *lock, void (*work)(void *context), void *context)
+{
+    pthread_mutex_lock(lock);
+    const char *failure = scope_try(current_scope(), work, context);
+    pthread_mutex_unlock(lock);
+    if (failure)
+        fail("%s", failure);
 }

@@ -3,11 +3,11 @@
 #include "check/suppress.h"
 
 #include "base/numbering.h"
+#include "base/parallel.h"
 #include "check/site.h"
 #include "check/suppression_file.h"
 
 #include <fnmatch.h>
-#include <pthread.h>
 
 #define HAZARD_RULES                                                                                            \
     (1U << DEPV_RULE_READ_BEFORE_WRITE | 1U << DEPV_RULE_WRITE_AFTER_READ | 1U << DEPV_RULE_WRITE_AFTER_WRITE | \
@@ -354,11 +354,7 @@ static void classify_access(void *context)
 
 static uint32_t answer_under_lock(void (*work)(void *query), struct query query)
 {
-    pthread_mutex_lock(&query.all->lock);
-    const char *failure = scope_try(current_scope(), work, &query);
-    pthread_mutex_unlock(&query.all->lock);
-    if (failure)
-        fail("%s", failure);
+    run_locked(&query.all->lock, work, &query);
     return query.answer;
 }
 

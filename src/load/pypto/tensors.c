@@ -1,5 +1,7 @@
 #include "load/pypto/tensors.h"
 
+#include "base/parallel.h"
+
 struct lookup {
     struct tensors *tensors;
     const struct tensor_key *key;
@@ -32,10 +34,6 @@ const struct tensor *tensor_for(struct tensors *tensors, struct tensor_cache *ca
     if (*recent && memcmp(&(*recent)->key, key, key_size(key)) == 0)
         return *recent;
     struct lookup lookup = {tensors, key, NULL};
-    pthread_mutex_lock(&tensors->lock);
-    const char *failure = scope_try(current_scope(), find_or_add, &lookup);
-    pthread_mutex_unlock(&tensors->lock);
-    if (failure)
-        fail("%s", failure);
+    run_locked(&tensors->lock, find_or_add, &lookup);
     return *recent = lookup.found;
 }
