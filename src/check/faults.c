@@ -49,11 +49,10 @@ static struct side side_of(struct grouping *grouping, struct party party)
 {
     if (!party.access)
         return party.task == NO_TASK ? (struct side){0} : name_side(grouping, party);
-    const struct table *table = party.access->is_cell ? &grouping->trace->cells : &grouping->trace->memory;
     struct side **sides = &grouping->sides[party.access->is_cell];
     if (!*sides)
-        *sides = NEW_ZEROED(struct side, table->row_count);
-    struct side *side = &(*sides)[party.access - (const struct access *)table_rows(table, 0)];
+        *sides = NEW_ZEROED(struct side, access_table(grouping->trace, party.access)->row_count);
+    struct side *side = &(*sides)[access_row(grouping->trace, party.access)];
     if (!side->site)
         *side = name_side(grouping, party);
     return *side;

@@ -310,11 +310,10 @@ static bool use_rows(struct suppressions *all, const struct finding *finding, st
 
 static const struct known_profile *profile_of_access(struct query query, uint32_t batch, const struct access *access)
 {
-    const struct table *table = access->is_cell ? &query.trace->cells : &query.trace->memory;
     struct known_profile **known = &query.all->known[access->is_cell];
     if (!*known)
-        *known = NEW_ZEROED(struct known_profile, table->row_count);
-    struct known_profile *own = &(*known)[access - (const struct access *)table_rows(table, 0)];
+        *known = NEW_ZEROED(struct known_profile, access_table(query.trace, access)->row_count);
+    struct known_profile *own = &(*known)[access_row(query.trace, access)];
     if (own->generation != arrlenu(query.all->rows)) {
         query.topic = (struct topic){.second = {batch, (int64_t)access->task, access}, .tensor = ""};
         *own = (struct known_profile){

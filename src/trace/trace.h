@@ -286,11 +286,21 @@ static inline struct slot_page *slot_page_of(const struct trace *trace, int32_t 
     return page;
 }
 
+static inline const struct table *access_table(const struct trace *trace, const struct access *access)
+{
+    return access->is_cell ? &trace->cells : &trace->memory;
+}
+
+/* Its place in that table. */
+static inline size_t access_row(const struct trace *trace, const struct access *access)
+{
+    return (size_t)(access - (const struct access *)access_table(trace, access)->bytes);
+}
+
 static inline uint32_t access_space(const struct trace *trace, const struct access *access)
 {
     const uint32_t *spaces = access->is_cell ? trace->cell_spaces : trace->memory_spaces;
-    return spaces ? spaces[access - (const struct access *)(access->is_cell ? &trace->cells : &trace->memory)->bytes]
-                  : 0;
+    return spaces ? spaces[access_row(trace, access)] : 0;
 }
 
 /* Returns the doubt's number. One that the trace has already is not added again. */
@@ -318,7 +328,7 @@ static inline struct region access_region(const struct trace *trace, const struc
 static inline const struct allocation *allocation_of(const struct trace *trace, const struct access *access)
 {
     uint32_t place = trace->memory_allocations && !access->is_cell
-                         ? trace->memory_allocations[access - (const struct access *)trace->memory.bytes]
+                         ? trace->memory_allocations[access_row(trace, access)]
                          : NO_ALLOCATION;
     return place == NO_ALLOCATION ? NULL : &trace->allocations[place];
 }

@@ -15,7 +15,7 @@ static uint64_t magic_of(const struct joiner *joiner, const struct access *row)
 
 static const struct call_operand **place_for(const struct joiner *joiner, const struct access *row)
 {
-    return &joiner->pypto->operands[memory_row_number(joiner->pypto->loader.trace, row)];
+    return &joiner->pypto->operands[access_row(joiner->pypto->loader.trace, row)];
 }
 
 /* Row k is operand k. But a spreadsheet may have sorted the rows, and a row behind a reshape has another tensor's

@@ -95,11 +95,6 @@ static inline const struct call *call_of_task(const struct pypto *pypto, const s
     return task ? find_call(find_root(pypto->program, task->root_hash), (uint64_t)task->magic) : NULL;
 }
 
-static inline size_t memory_row_number(const struct trace *trace, const struct access *access)
-{
-    return (size_t)(access - (const struct access *)trace->memory.bytes);
-}
-
 /* Every memory row has a view and a tensor. */
 static inline struct tensor *tensor_of_row(const struct trace *trace, const struct access *access)
 {
@@ -114,7 +109,7 @@ static inline int32_t slot_of_row(const struct trace *trace, const struct access
 
 static inline const struct call_operand *operand_of_row(const struct trace *trace, const struct access *access)
 {
-    return pypto_of(trace)->operands ? pypto_of(trace)->operands[memory_row_number(trace, access)] : NULL;
+    return pypto_of(trace)->operands ? pypto_of(trace)->operands[access_row(trace, access)] : NULL;
 }
 
 /* The memory rows of one task or one instance, once they are sorted. */

@@ -185,9 +185,9 @@ static void follow_instance(struct follower *follower, struct row_span rows)
             if (access->kind != ACCESS_READ || !may_misstate_read(follower, access, storage))
                 allocation = storage->allocation;
         }
-        trace->memory_allocations[memory_row_number(trace, access)] = allocation;
+        trace->memory_allocations[access_row(trace, access)] = allocation;
         if (trace->memory_spaces)
-            trace->memory_spaces[memory_row_number(trace, access)] = space;
+            trace->memory_spaces[access_row(trace, access)] = space;
     }
 }
 
