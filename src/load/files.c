@@ -3,9 +3,9 @@
 #include "format/op_format.h"
 #include "format/trace_files.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 bool path_exists(const char *path, struct stat *status)
 {
@@ -33,6 +33,21 @@ bool folder_has(const char *folder, const struct file_format *format)
     bool found = has_file(path);
     mem_free(path);
     return found;
+}
+
+char **names_in(const char *folder, int (*order)(const struct dirent **a, const struct dirent **b), bool may_be_absent)
+{
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, NULL, order);
+    if (count < 0 && !(may_be_absent && (errno == ENOENT || errno == ENOTDIR)))
+        fail("%s: %s", folder, strerror(errno));
+    char **names = NULL;
+    for (int i = 0; i < count; i++) {
+        arrput(names, mem_printf("%s", entries[i]->d_name));
+        free(entries[i]);
+    }
+    free(entries);
+    return names;
 }
 
 static bool is_saved_form_of(const char *name, const struct file_format *format)

@@ -4,6 +4,7 @@
 
 #include "trace/trace.h"
 
+#include <dirent.h>
 #include <sys/stat.h>
 
 /* What cannot be looked at may be a trace, so it is an error and not an absence. */
@@ -11,6 +12,9 @@ bool path_exists(const char *path, struct stat *status);
 /* Fails if something else stands in the file's place: a folder, a pipe or a broken link. */
 bool has_file(const char *path);
 bool folder_has(const char *folder, const struct file_format *format);
+
+/* An array of all names in a folder, in an order such as alphasort. */
+char **names_in(const char *folder, int (*order)(const struct dirent **a, const struct dirent **b), bool may_be_absent);
 
 /* The path that a file has, or would have, in a run or a rank. */
 const char *trace_path(const struct trace *trace, const struct file_format *format);

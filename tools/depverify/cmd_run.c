@@ -1,11 +1,11 @@
 #include "check/suppress.h"
 #include "format/folders.h"
+#include "load/files.h"
 #include "load/runs.h"
 #include "opencl.h"
 #include "report/safe_text.h"
 #include "session.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -75,19 +75,14 @@ static bool holds_a_run(const char *folder)
 static const char **trace_paths(const char *folder)
 {
     const char **paths = NULL;
-    struct dirent **entries;
-    int count = scandir(folder, &entries, NULL, versionsort);
-    if (count < 0)
-        fail("%s: %s", folder, strerror(errno));
-    for (int i = 0; i < count; i++) {
+    char **names = names_in(folder, versionsort, false);
+    FOR_EACH (name, names) {
         char target[PATH_MAX];
-        const char *link = mem_printf("%s/%s", folder, entries[i]->d_name);
+        const char *link = mem_printf("%s/%s", folder, *name);
         ssize_t length = readlink(link, target, sizeof target);
         if (length > 0 && access(link, F_OK) == 0)
             arrput(paths, mem_printf("%.*s", (int)length, target));
-        free(entries[i]);
     }
-    free(entries);
     if (holds_a_run(folder))
         arrput(paths, folder);
     if (was_a_trace_lost(folder)) {

@@ -1,8 +1,8 @@
 /* Finds the slices of a capture, and reads them in msprof's order. */
+#include "load/files.h"
 #include "load/msprof/capture.h"
 #include "ops/describe/position.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -24,25 +24,10 @@ static bool is_directory(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-static char **names_in(const char *folder)
-{
-    struct dirent **entries;
-    int count = scandir(folder, &entries, NULL, alphasort);
-    if (count < 0)
-        fail("%s: %s", folder, strerror(errno));
-    char **names = NULL;
-    for (int i = 0; i < count; i++) {
-        arrput(names, mem_printf("%s", entries[i]->d_name));
-        free(entries[i]);
-    }
-    free(entries);
-    return names;
-}
-
 static const char *data_folder(const char *path)
 {
     const char *capture = path;
-    char **names = names_in(path);
+    char **names = names_in(path, alphasort, false);
     FOR_EACH (name, names) {
         if (strncmp(*name, "PROF_", strlen("PROF_")) != 0 || !is_directory(mem_printf("%s/%s/host", path, *name)))
             continue;
@@ -116,7 +101,7 @@ static void check_noted_size(const struct slice *slice)
 void capture_load(struct capture *capture, const char *path)
 {
     const char *folder = data_folder(path);
-    char **names = names_in(folder);
+    char **names = names_in(folder, alphasort, false);
     struct listed_slice *slices = NULL;
     FOR_EACH (name, names) {
         struct listed_slice listed = {.slice.path = mem_printf("%s/%s", folder, *name)};

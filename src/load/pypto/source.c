@@ -5,10 +5,7 @@
 #include "load/files.h"
 #include "load/pypto/pypto.h"
 
-#include <dirent.h>
-#include <errno.h>
 #include <fnmatch.h>
-#include <stdlib.h>
 
 static bool claims(struct run_paths run)
 {
@@ -26,23 +23,13 @@ static void read_pypto_slots(struct pypto *pypto)
     }
 }
 
-static int is_control_flow_file(const struct dirent *entry)
-{
-    return fnmatch(CONTROL_FLOW_PATTERN, entry->d_name, 0) == 0;
-}
-
 static const char **control_flow_paths(const char *run_dir)
 {
     const char *folder = mem_printf("%s/" CONTROL_FLOW_FOLDER, run_dir), **paths = NULL;
-    struct dirent **entries = NULL;
-    int count = scandir(folder, &entries, is_control_flow_file, alphasort);
-    if (count < 0 && errno != ENOENT && errno != ENOTDIR)
-        fail("%s: %s", folder, strerror(errno));
-    for (int i = 0; i < count; i++) {
-        arrput(paths, mem_printf("%s/%s", folder, entries[i]->d_name));
-        free(entries[i]);
-    }
-    free(entries);
+    char **names = names_in(folder, alphasort, true);
+    FOR_EACH (name, names)
+        if (fnmatch(CONTROL_FLOW_PATTERN, *name, 0) == 0)
+            arrput(paths, mem_printf("%s/%s", folder, *name));
     return paths;
 }
 
