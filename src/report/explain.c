@@ -1,5 +1,7 @@
 #include "report/explain.h"
 
+#include <inttypes.h>
+
 void check_only(struct explainer *explainer,
                 bool (*is_asked_about)(const struct trace *trace, struct party party, const void *question),
                 const void *question)
@@ -25,4 +27,13 @@ void print_party(struct explainer *explainer, const char *lead, struct party par
     struct task_texts *texts = &explainer->describer.first;
     depv_finding_task task = describe_task(texts, explainer->trace, party.batch, party.task, party.access);
     print_task(explainer->console, lead, &task, describe_place(texts, explainer->trace, party, &task));
+}
+
+char *task_text(const struct trace *trace, struct party party, struct party other)
+{
+    char *text = NULL;
+    text_printf(&text, "task %" PRId64 "%s", party.task, party.batch != other.batch ? " in " : "");
+    if (party.batch != other.batch)
+        add_batch_text(&text, trace, party.batch);
+    return text;
 }

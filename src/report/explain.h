@@ -40,5 +40,7 @@ void check_only(struct explainer *explainer,
                 const void *question);
 /* One line. Without a `lead` it starts with what the task did. */
 void print_party(struct explainer *explainer, const char *lead, struct party party);
+/* "task 7", with its batch if that is not the other's. */
+char *task_text(const struct trace *trace, struct party party, struct party other);
 
 #endif

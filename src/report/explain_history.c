@@ -167,19 +167,12 @@ static void order_uses(struct history *history)
 
 static void print_mark(const struct explainer *explainer, const struct mark *mark)
 {
-    char *text = NULL;
-    if (finding_flaw(mark->finding))
-        text_printf(&text, "%s, with", depv_rule_name(mark->finding->rule));
-    else
-        text_add(&text, "nothing makes it wait for");
-    text_printf(&text, " task %" PRId64, mark->other.task);
-    if (mark->other.batch != mark->own.batch) {
-        text_add(&text, " in ");
-        add_batch_text(&text, explainer->trace, mark->other.batch);
-    }
-    print_line(explainer->console.file, "              UNORDERED: %s%s", text,
-               mark->finding->is_warning ? ", which is only a warning" : "");
-    arrfree(text);
+    bool is_flaw = finding_flaw(mark->finding) != NULL;
+    char *other = task_text(explainer->trace, mark->other, mark->own);
+    print_line(explainer->console.file, "              UNORDERED: %s%s %s%s",
+               is_flaw ? depv_rule_name(mark->finding->rule) : "", is_flaw ? ", with" : "nothing makes it wait for",
+               other, mark->finding->is_warning ? ", which is only a warning" : "");
+    arrfree(other);
 }
 
 static void print_use(struct history *history, const struct use *use)

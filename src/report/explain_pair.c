@@ -178,16 +178,6 @@ static struct hop *path_between(struct paths *paths, struct party from, struct p
                          graph_node(&paths->graph, to.batch, to.task));
 }
 
-/* "task 7", with its batch if that is not the other's. */
-static const char *task_text(const struct trace *trace, struct party party, struct party other)
-{
-    char *text = NULL;
-    text_printf(&text, "task %" PRId64 "%s", party.task, party.batch != other.batch ? " in " : "");
-    if (party.batch != other.batch)
-        add_batch_text(&text, trace, party.batch);
-    return text;
-}
-
 /* Two tasks of one stretch, of which `first` is not the later in replay order. Returns whether they are ordered. */
 static bool print_order(struct explainer *explainer, struct party first, struct party second, bool comes_before)
 {

@@ -1,7 +1,6 @@
 #include "trace/naming.h"
 
 #include "format/op_format.h"
-#include "trace/names.h"
 
 #include <inttypes.h>
 #include <stdio.h>

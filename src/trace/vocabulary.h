@@ -61,8 +61,7 @@ struct vocabulary {
     /* What the user can do, without the consequence before it or a doubt's reason and remedy after it. It is
      * asked about flaws too. */
     void (*add_fix)(char **text, const struct trace *trace, const struct situation *situation);
-    /* Why it is only a warning, and what settles it: "the kernel may touch only part of it: run with --opencl=exact".
-     */
+    /* Why it is only a warning, and what settles it: "the kernel may touch only part of it: run with ...". */
     void (*add_doubt)(char **text, const struct trace *trace, const struct situation *situation);
 
     const char *data_noun; /* "tensor" or "buffer" */
