@@ -2,6 +2,7 @@
 #ifndef DEPVERIFY_LOAD_PYPTO_PYPTO_H
 #define DEPVERIFY_LOAD_PYPTO_PYPTO_H
 
+#include "base/numbering.h"
 #include "load/declarations.h"
 #include "load/pypto/files.h"
 #include "load/pypto/iterations.h"
@@ -36,7 +37,7 @@ struct pypto {
     uint8_t ai_cpu_doubt;
 
     struct function *functions; /* from static_topo.csv */
-    struct bad_stitch *bad_stitches;
+    struct numbering reported_stitches;
     int32_t last_static_key, last_static_op; /* of its last row */
     atomic_bool static_topo_is_cut;
     bool has_static_topo, launches_are_mixed;

@@ -28,7 +28,6 @@ struct bad_stitch {
     } stitch;
     uint32_t line;
     bool blames_from, lacks_slot;
-    UT_hash_handle hh;
 };
 
 static struct function *find_function(const struct pypto *pypto, int32_t key)
@@ -303,18 +302,14 @@ static void merge_bad_stitches(void *filled, void *context)
     struct pypto_part *part = filled;
     struct pypto *pypto = context;
     FOR_EACH (bad, part->bad_stitches) {
-        struct bad_stitch *known;
-        const struct stitch *stitch = &bad->stitch;
-        HASH_FIND(hh, pypto->bad_stitches, stitch, sizeof *stitch, known);
-        if (known)
+        if (!is_new_key(&pypto->reported_stitches, &bad->stitch, sizeof bad->stitch))
             continue;
-        known = NEW_ARRAY(struct bad_stitch, 1);
-        *known = *bad;
-        HASH_ADD(hh, pypto->bad_stitches, stitch, sizeof *stitch, known);
+        struct bad_stitch *kept = NEW_ARRAY(struct bad_stitch, 1);
+        *kept = *bad;
         struct flaw flaw = flaw_of(&kind, NO_BATCH);
-        flaw.slot = stitch->slot;
+        flaw.slot = bad->stitch.slot;
         flaw.line = bad->line;
-        flaw.detail = known;
+        flaw.detail = kept;
         arrput(pypto->loader.trace->flaws, flaw);
     }
     arrclear(part->bad_stitches);
