@@ -1,5 +1,6 @@
 #include "check/hazards.h"
 
+#include "check/order/unseen.h"
 #include "check/stretches.h"
 
 enum { FLOOD_DEGREE = 2 };
@@ -46,12 +47,12 @@ static void search_stretch(void *context, unsigned number, struct stretch stretc
 
     size_t known = arrlenu(worker->search.findings);
     search_hazards(&worker->search, &worker->possible, is_doubtful ? &worker->certain : &worker->possible);
-    /* A task that was still waiting when its program stopped might have got its order later. */
-    for (; trace->is_unclosed && known < arrlenu(worker->search.findings); known++) {
+    for (; (trace->is_unclosed || trace->doubts.other_rank) && known < arrlenu(worker->search.findings); known++) {
         struct finding *finding = &worker->search.findings[known];
-        if (!finding->doubt &&
-            timeline_position(trace, search->timeline, finding->second_access) >= worker->graph.first_stuck)
-            finding->doubt = DOUBT_NOT_CLOSED;
+        if (!finding->doubt)
+            finding->doubt =
+                doubt_of_unseen_order(&worker->graph, timeline_position(trace, search->timeline, finding->first_access),
+                                      timeline_position(trace, search->timeline, finding->second_access));
     }
     worker->was_sampled |= worker->search.sampled_from != NO_POSITION;
 }

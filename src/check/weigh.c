@@ -21,6 +21,8 @@ static uint8_t doubt_about(const struct trace *trace, const struct finding *find
     uint8_t doubt = doubt_about_batch(trace, finding, finding->batch);
     if (!doubt && finding->first_batch != NO_BATCH)
         doubt = doubt_about_batch(trace, finding, finding->first_batch);
+    if (!doubt && finding->rule == DEPV_RULE_UNWRITTEN_READ && trace->batches[finding->batch].has_waited_for_peers)
+        return trace->doubts.other_rank;
     if (!doubt && finding->rule == DEPV_RULE_UNWRITTEN_READ && trace->writes_are_missing)
         return DOUBT_MISSING_WRITES;
     bool edges_are_pooled = arrlenu(trace->shared_edges) && arrlenu(trace->batches) > 1;

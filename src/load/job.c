@@ -130,7 +130,7 @@ static uint8_t report_missing_ranks(struct trace *job)
 }
 
 /* Rows that one rank lacks can order only the tasks of another that come after a wait for something shared. */
-static void spread_doubt(struct trace *job, uint8_t doubt)
+static void mark_waiting_batches(struct trace *job)
 {
     bool has_waited = false;
     FOR_EACH (batch, job->batches) {
@@ -139,9 +139,24 @@ static void spread_doubt(struct trace *job, uint8_t doubt)
             has_waited |=
                 job->sync_objects[use->object].is_shared &&
                 (use->operation == SIGNAL_WAIT || use->operation == FLAG_TAKE || use->operation == RENDEZVOUS);
-        if (has_waited && !batch->doubt)
-            batch->doubt = batch->hazard_doubt = doubt;
+        batch->has_waited_for_peers = has_waited;
     }
+}
+
+/* Ranks that ran to their end did meet the missing ones, so they have the order of those rendezvous among themselves.
+ */
+static void excuse_missing_parties(struct trace *job, uint32_t missing)
+{
+    FOR_EACH (rank, job->ranks)
+        if (*rank && (*rank)->is_unclosed)
+            return;
+    uint32_t *arrivals = NEW_ZEROED(uint32_t, arrlenu(job->sync_objects));
+    FOR_ALL_ROWS (const struct signal_use, use, &job->signal_uses)
+        arrivals[use->object]++;
+    FOR_ALL_ROWS (struct signal_use, use, &job->signal_uses)
+        if (use->operation == RENDEZVOUS && use->value - arrivals[use->object] <= missing)
+            use->value = arrivals[use->object];
+    mem_free(arrivals);
 }
 
 struct trace *load_job(const char *name, const struct run_paths *runs, const depv_check_options *options)
@@ -166,10 +181,13 @@ struct trace *load_job(const char *name, const struct run_paths *runs, const dep
     finish_join(&joining);
     gather_flaws_of_ranks(job);
     uint8_t doubt = report_missing_ranks(job);
+    if (doubt)
+        excuse_missing_parties(job, size - (uint32_t)arrlenu(members));
     if (!doubt && job->lacks_order)
         doubt = add_source_doubt(job, "the trace of another rank is incomplete", "run the job to its end");
+    job->doubts.other_rank = doubt;
     if (doubt)
-        spread_doubt(job, doubt);
+        mark_waiting_batches(job);
     declare_atomics(job, &declarations, NULL);
     report_if_empty(job);
     return job;

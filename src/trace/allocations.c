@@ -82,8 +82,18 @@ static void assign_row(struct replay *replay, size_t row)
 static void find_holder(struct replay *replay, struct share *share)
 {
     struct holding holding = holding_at(&replay->holders, share->begin);
-    share->holder =
-        holding.allocation < replay->epoch && share->end <= holding.end ? holding.allocation : NO_ALLOCATION;
+    share->holder = share->end <= holding.end ? holding.allocation : NO_ALLOCATION;
+}
+
+/* Bytes that were shared before they were allocated have a holder only if it is the only one that they ever have. */
+static void keep_sole_holder(struct replay *replay, struct share *share)
+{
+    uint32_t first = share->holder;
+    if (first < share->epoch)
+        return;
+    find_holder(replay, share);
+    if (share->holder != first)
+        share->holder = NO_ALLOCATION;
 }
 
 /* Marks the allocations that are freed, and returns the rows that make them. */
@@ -139,6 +149,8 @@ void assign_allocations(struct trace *trace, struct share *shares)
             find_holder(&replay, &shares[(uint32_t)*step - row_count]);
     }
     advance_to(&replay, count);
+    FOR_EACH (share, shares)
+        keep_sole_holder(&replay, share);
     arrfree(steps);
     arrfree(replay.allocating_rows);
     arrfree(replay.previous);

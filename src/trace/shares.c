@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-/* A share holds for the whole trace, unless the allocation that it lies in is freed: then it is that one's alone. */
+/* A share holds for the whole trace, unless it is made in an allocation that is freed: then it is that one's alone. */
 struct mapping {
     uint64_t only_for; /* that allocation, or NO_ALLOCATION */
     uint64_t begin, end;
@@ -47,7 +47,7 @@ static struct mapping *list_mappings(const struct trace *trace, const struct sha
 {
     struct mapping *mappings = NULL;
     FOR_EACH (share, shares) {
-        bool ends = share->holder != NO_ALLOCATION && trace->allocations[share->holder].is_freed;
+        bool ends = share->holder < share->epoch && trace->allocations[share->holder].is_freed;
         arrput(mappings, ((struct mapping){ends ? share->holder : NO_ALLOCATION, share->begin, share->end, share->end,
                                            share->holder, find_shared_range(trace, share->key)->space}));
     }

@@ -184,9 +184,10 @@ struct batch {
     /* Batches run in turn, but for a stretch of them that overlap: there only those of one lane do. */
     uint32_t lane;
     bool overlaps_previous;
-    bool may_follow_previous; /* an uncertain edge from all of the batch before it, in a stretch */
-    uint8_t doubt;            /* about all its findings */
-    uint8_t hazard_doubt;     /* about its hazards alone */
+    bool may_follow_previous;  /* an uncertain edge from all of the batch before it, in a stretch */
+    bool has_waited_for_peers; /* it or an earlier batch of its rank; set only with trace.doubts.other_rank */
+    uint8_t doubt;             /* about all its findings */
+    uint8_t hazard_doubt;      /* about its hazards alone */
 };
 
 /* The tables whose rows belong to batches. */
@@ -216,7 +217,8 @@ struct trace {
     struct source_doubt *source_doubts;
     struct {
         uint8_t maybe_atomic, uncertain_access, uncertain_edge, shared_work, inherited_slot;
-    } doubts; /* the source's reason for each notion that it uses */
+        uint8_t other_rank; /* some rank of the job is missing, or lacks rows that order tasks */
+    } doubts;               /* the source's reason for each notion that it uses */
     struct table edges;
     struct edge *shared_edges; /* without a seqNo, so part of every batch */
     const char **edge_kinds;

@@ -45,6 +45,11 @@ class Signals(DeviceCase):
         for body in (f"{producers}; {merge}", f"{merge}; {producers}"):
             self.expect(FAIL, body, "from 8 to 16")
 
+    def test_a_loop_that_waits_for_the_round_before_has_its_first_wait_raised_too(self):
+        step = """task p{0} on s; W p{0} addr {0} {1}; add p{0} n 1
+            task c{0} on t; await c{0} n {0}; R c{0} addr {0} {1}"""
+        self.expect(FAIL, f"{step.format(0, 1)}; {step.format(1, 2)}", "from 0 to 1")
+
     def test_a_wait_is_not_raised_for_an_add_that_comes_after_it(self):
         result = self.expect(
             FAIL,
@@ -94,8 +99,53 @@ class Signals(DeviceCase):
         answer = depverify("explain", self.run_dir, 0, 3 << 16).stdout
         self.assertTrue(answer.startswith("ORDERED") and "-> signal" in answer, answer)
 
+    def test_a_set_that_its_take_follows_is_not_told_to_wait_for_it(self):
+        sets = "task a on s; W a addr 0 8; set a f; task b on s; set b f"
+        takes = "task c on t; take c f; task d on t; take d f"
+        self.expect(FAIL, f"{sets}; {takes}", "second flag", "in return")
+        self.assertNotIn("in return", self.expect(FAIL, f"{sets}; record e s; wait t e; {takes}", "second flag").stdout)
+
+
+class MissingRank(DeviceCase):
+    def errors(self, body):
+        return [row["rule"] for row in self.expect(FAIL, body).findings if row["level"] == "error"]
+
+    def test_faults_that_it_cannot_settle_stay_errors_behind_a_collective(self):
+        start = "rank 0 of 2; task m on host; meet m all 2"
+        for rule, fault in (
+            ("read_before_write", "task w on s; W w addr 0 8; task r on t; R r addr 0 8"),
+            ("use_after_free", "task r on s; alloc r b 0 8 data; R r addr 0 8; task f on host; free f b"),
+            ("use_after_free", "task f on s; alloc f b 0 8; free f b; task r on s; W r addr 0 8; meet r last 2"),
+            ("deadlock", "task r on s; await r own 1; R r addr 0 8"),
+            ("lost_signal", "task a on s; W a addr 0 8; set a own; task b on s; set b own"),
+        ):
+            with self.subTest(fault):
+                self.assertIn(rule, self.errors(f"{start}; {fault}"))
+
+    def test_a_race_needs_a_way_out_and_a_way_back_to_be_a_warning(self):
+        race = "rank 0 of 2; task w on s; W w addr 0 8; {}; task r on t; R r addr 0 8; {}"
+        self.expect(INCONCLUSIVE, race.format("add w job.out 1", "await r job.back 1"))
+        self.expect(INCONCLUSIVE, race.format("task x on s; meet x out 2; task y on t; meet y back 2", ""))
+        self.assertEqual(self.errors(race.format("", "await r job.back 1")), ["read_before_write"])
+        self.assertEqual(self.errors(race.format("meet w out 2", "meet r back 2")), ["read_before_write"])
+
+    def test_the_ranks_that_are_there_keep_the_order_of_their_collectives(self):
+        result = self.expect(
+            INCONCLUSIVE,
+            """rank 0 of 3; share k 0 8; task w on s; W w addr 0 8; task m on s; meet m all 3
+            rank 1 of 3; share k 0 8; task m on s; meet m all 3; task r on s; R r addr 0 8""",
+        )
+        self.assertEqual([row["rule"] for row in result.findings], ["incomplete_trace"])
+
 
 class Hangs(DeviceCase):
+    def test_a_host_that_waits_too_soon_is_not_told_to_change_streams(self):
+        for body in (
+            "task p on host; await p n 1; task k on s; W k addr 0 8; raise k n 1",
+            "task k on s; await k n 1; R k addr 0 8; hostsync s; task h on host; raise h n 1",
+        ):
+            self.assertNotIn("different streams", self.expect(FAIL, body, "do not let the host wait").stdout)
+
     def test_a_wait_that_is_too_high_says_what_would_be_met(self):
         body = "task p on s0; W p addr 0 8; add p n 1; task c on s1; await c n 2; R c addr 0 8"
         self.assertEqual(len(self.expect(FAIL, body, "signal 'n'", "lower the wait from 2 to 1").findings), 1)
@@ -162,10 +212,28 @@ class Lifetimes(DeviceCase):
             self.expect(FAIL, body, "'new' takes over bytes of 'old'")
 
     def test_a_peer_must_be_done_before_the_owner_frees(self):
-        owner = "rank 0 of 2; task a on s; alloc a b 0 8 data; share k 0 8; task f on s; free f b"
         peer = "rank 1 of 2; share k 64 72; task r on s; R r addr 64 72; add r job.done 1"
-        self.expect(FAIL, f"{owner}; {peer}", "wait for rank 1 first")
-        self.expect(PASS, f"{owner}; await f job.done 1; {peer}")
+        for start in ("alloc a b 0 8 data; share k 0 8", "share k 0 8; alloc a b 0 8 data"):
+            owner = f"rank 0 of 2; task a on host; {start}; task f on s; free f b"
+            self.expect(FAIL, f"{owner}; {peer}", "wait for rank 1 first")
+            self.expect(PASS, f"{owner}; await f job.done 1; {peer}")
+
+    def test_a_peer_waits_for_an_allocation_on_a_stream(self):
+        owner = "rank 0 of 2; task a on s; alloc a b 0 8; share k 0 8; add a job.made 1"
+        peer = "rank 1 of 2; share k 64 72; task w on s; W w addr 64 72"
+        self.assertEqual(self.rules(f"{owner}; {peer}"), ["use_before_allocation"])
+        self.expect(PASS, f"{owner}; {peer}; await w job.made 1")
+
+    def test_bytes_that_are_shared_first_start_out_unwritten(self):
+        body = "rank 0 of 1; share k 0 8; task a on host; alloc a b 0 8; task r on s; R r addr 0 8"
+        self.assertEqual(self.rules(body), ["unwritten_read"])
+
+    def test_a_shared_range_outlives_the_blocks_that_are_cut_from_it(self):
+        owner = """rank 0 of 2; share k 0 8; task a on host; alloc a b 0 8 data; task f on host; free f b
+            task c on host; alloc c d 0 8; W c addr 0 8; add c job.full 1"""
+        peer = "rank 1 of 2; share k 64 72; task r on s; R r addr 64 72"
+        self.expect(FAIL, f"{owner}; {peer}")
+        self.expect(PASS, f"{owner}; {peer}; await r job.full 1")
 
     def test_a_free_that_only_an_uncertain_edge_orders_is_a_warning(self):
         body = "task a; alloc a b 0 8; W a addr 0 8; task f; free f b; maybe a f"

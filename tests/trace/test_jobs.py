@@ -89,7 +89,7 @@ class Jobs(RecordedCase):
             self.assertEqual(self.check(self.record(job(body, body))).returncode, verdict)
 
     def test_a_peer_may_be_the_one_that_fills_a_buffer(self):
-        owner = "task n on s; alloc n x 0 64; share x 0 64; task r on s; await r job.ready 1; R r addr 0 64"
+        owner = "task n on host; alloc n x 0 64; share x 0 64; task r on s; await r job.ready 1; R r addr 0 64"
         for end, rules in (576, []), (544, ["unwritten_read"]):
             peer = f"share x 512 576; task w; W w addr 512 {end}; add w job.ready 1"
             self.assert_found(self.record(job(owner, peer)), FAIL if rules else PASS, *rules)
@@ -97,12 +97,12 @@ class Jobs(RecordedCase):
     def test_a_peer_must_be_done_before_the_owner_frees(self):
         peer = "share x 512 576; task r; R r addr 512 576; add r job.done 1"
         for wait, rules in ("await f job.done 1;", []), ("", ["use_after_free"]):
-            owner = f"task n on s; alloc n x 0 64 data; share x 0 64; task f on s; {wait} free f x"
+            owner = f"task n on host; alloc n x 0 64 data; share x 0 64; task f on s; {wait} free f x"
             self.assert_found(self.record(job(owner, peer)), FAIL if rules else PASS, *rules)
 
     def test_a_share_ends_with_its_allocation(self):
         peer = "share x 512 576; task r; R r addr 512 576; add r job.done 1"
-        owner = """task n on s; alloc n x 0 64 data; share x 0 64; task f on s; await f job.done 1; free f x
+        owner = """task n on host; alloc n x 0 64 data; share x 0 64; task f on s; await f job.done 1; free f x
                    task m on t; alloc m y 0 64 guarded; W m addr 0 64"""
         self.assert_found(self.record(job(owner, peer)), PASS)
 
@@ -125,7 +125,7 @@ class Jobs(RecordedCase):
         self.assertIn("who meets whom", said)
 
     def test_a_key_that_is_shared_again_blames_no_peer_for_the_first_free(self):
-        owner = """task n on s; alloc n x 0 64 data; share x 0 64; task f on s; free f x
+        owner = """task n on host; alloc n x 0 64 data; share x 0 64; task f on s; free f x
                    task m on s; alloc m y 0 64; share x 0 64; W m addr 0 64; add m job.ready 1"""
         self.assert_found(self.record(job(owner, "share x 0 64; task r; await r job.ready 1; R r addr 0 64")), PASS)
 

@@ -1,6 +1,7 @@
 /* Runs the steps of draft.h. */
 #include "check/order/draft.h"
 #include "check/order/hold.h"
+#include "check/order/unseen.h"
 
 static void relist(struct graph *graph, bool with_uncertain)
 {
@@ -67,10 +68,11 @@ void graph_build(struct graph *graph, const struct trace *trace, struct stretch 
     do
         relist(graph, false);
     while (open_thresholds(graph, round++));
-    if (graph->has_uncertain_edges) {
+    if (graph->has_uncertain_edges)
         relist(graph, true);
+    mark_unseen_order(graph);
+    if (graph->has_uncertain_edges)
         return;
-    }
     clear_needs(draft);
     if (!graph->keeps_counters)
         clear_counters(draft);
@@ -104,6 +106,7 @@ void graph_release(struct graph *graph)
     arrfree(graph->predecessor_starts);
     arrfree(graph->predecessors);
     arrfree(graph->chains);
+    arrfree(graph->crossings);
     signals_free(graph->signals);
     graph->signals = NULL;
     if (graph->draft)

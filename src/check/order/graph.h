@@ -63,6 +63,8 @@ struct graph {
     uint32_t first_stuck;
     struct hang *hangs; /* left to the scope, so that findings can point to them */
     struct dangling_edge *dangling_edges;
+    uint8_t *crossings; /* this and the next are unseen.c's */
+    bool was_killed;
 
     bool has_uncertain_edges; /* they count as real until graph_keep_certain */
     struct signals *signals;  /* NULL unless there is order that the edges do not hold: see hold.h */

@@ -15,7 +15,7 @@ struct low_waits {
     struct graph graph;
     struct reach reach;
     uint64_t *waits;        /* the waiter's position above the wait's row */
-    uint32_t *counters;     /* by object */
+    uint32_t *counters;     /* by object: its place plus 1, or 0 if no task has to wait for it */
     uint64_t *values;       /* by update: what the counter is before it in the replay */
     uint32_t *chains_left;  /* by update: how many chains have it or a later one */
     uint32_t *chain_visits; /* by chain */
@@ -47,13 +47,13 @@ static void build(struct low_waits *waits)
     graph_keep_certain(graph);
     reach_start(&waits->reach, graph, 1);
     const struct draft *draft = graph->draft;
-    waits->counters = NEW_ARRAY(uint32_t, arrlenu(trace->sync_objects));
+    waits->counters = NEW_ZEROED(uint32_t, arrlenu(trace->sync_objects));
     waits->values = NEW_ARRAY(uint64_t, arrlenu(draft->updates));
     waits->chains_left = NEW_ARRAY(uint32_t, arrlenu(draft->updates));
     waits->chain_visits = NEW_ZEROED(uint32_t, graph->chain_count);
     FOR_EACH_COUNTER (counter, draft) {
         waits->counters[use_at(graph, draft->thresholds[counter->first_threshold].use)->object] =
-            (uint32_t)(counter - draft->counters);
+            (uint32_t)(counter - draft->counters) + 1;
         uint64_t value = 0;
         for (uint32_t i = counter->first_update; i < counter[1].first_update; i++) {
             waits->values[i] = value;
@@ -65,7 +65,7 @@ static void build(struct low_waits *waits)
     }
     for (size_t batch = 0; batch < arrlenu(trace->batches); batch++)
         FOR_EACH_ROW (const struct signal_use, use, &trace->signal_uses, batch)
-            if (use->operation == SIGNAL_WAIT && use->value)
+            if (use->operation == SIGNAL_WAIT && waits->counters[use->object])
                 arrput(waits->waits, (uint64_t)graph_position(graph, batch, (int64_t)use->task) << 32 |
                                          (uint32_t)(use - use_at(graph, 0)));
     sort_high_halves(waits->waits, arrlenu(waits->waits));
@@ -133,7 +133,7 @@ static bool raise_before(struct low_waits *waits, uint32_t early, uint32_t late,
              i < count && waits->waits[i] >> 32 == late && tried++ < MOST_TASKS_BACK; i++) {
             const struct signal_use *wait = use_at(graph, (uint32_t)waits->waits[i]);
             uint32_t start = start_of(graph, late);
-            uint64_t value = value_that_needs(waits, &graph->draft->counters[waits->counters[wait->object]], early,
+            uint64_t value = value_that_needs(waits, &graph->draft->counters[waits->counters[wait->object] - 1], early,
                                               start == NO_RANK ? late : graph->positions[start]);
             if (value > wait->value) {
                 struct party waiter = {graph_batch(graph, graph->nodes[late]), (int64_t)wait->task, NULL};

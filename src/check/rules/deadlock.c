@@ -82,6 +82,8 @@ static uint8_t doubt_about(const struct trace *trace, const struct hang *hang, b
             return doubt;
         if (!step->use || !needs_all_rows(hang) || absent_ranks_have_ended(trace, hang))
             continue;
+        if (!doubt && spans_ranks(trace, step->use))
+            doubt = trace->doubts.other_rank;
         if (!doubt && (spans_ranks(trace, step->use) ? trace : rank_trace(trace, step->batch))->is_unclosed)
             doubt = DOUBT_NOT_CLOSED;
         if (doubt && !(is_still && doubt == DOUBT_NOT_CLOSED))

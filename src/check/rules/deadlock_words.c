@@ -155,9 +155,12 @@ static void word_circle(const struct trace *trace, const struct flaw *flaw, cons
 {
     const struct hang *hang = ((const struct deadlock *)flaw->detail)->hang;
     size_t meetings = 0;
+    bool holds_host = false;
     const struct hang_step *too_high = NULL;
     FOR_EACH (step, hang->steps) {
         const struct hang_step *previous = step == hang->steps ? &arrlast(hang->steps) : step - 1;
+        const struct launch *launch = task_launch(trace, step->batch, step->task);
+        holds_host |= launch && launch->is_on_host;
         if (is_queued(previous) && is_queued(step))
             continue;
         char *text = NULL;
@@ -179,6 +182,7 @@ static void word_circle(const struct trace *trace, const struct flaw *flaw, cons
     text_add(wording->advice, meetings > 1 ? "have all parties come to these rendezvous in one order, so that one side "
                                              "sends while the other receives"
                               : meetings   ? "let the parties of the rendezvous run side by side"
+                              : holds_host ? "do not let the host wait until it has issued what gives the signal"
                                            : "signal before waiting, or put the two on different streams");
     if (too_high)
         text_printf(wording->advice, ", or lower the wait from %" PRIu64 " to %" PRIu64, too_high->use->value,

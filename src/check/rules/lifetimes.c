@@ -2,6 +2,7 @@
 
 #include "check/rules/lifetime_words.h"
 #include "check/rules/needs.h"
+#include "trace/names.h"
 
 #define NO_ROW UINT32_MAX
 
@@ -129,6 +130,22 @@ static void reject(struct judge *judge, enum lifetime_fault fault, uint32_t firs
         arrput(*judge->needs.flaws, flaw_between(judge->trace, fault, first_row, second_row));
 }
 
+/* A host's allocation is over before a peer can map it. One on a stream need not be. */
+static bool is_lent_from_stream(const struct judge *judge, struct moment allocation, struct moment use)
+{
+    const struct trace *trace = judge->trace;
+    if (!trace->job || !judge->graph || allocation.row == NO_ROW)
+        return false;
+    struct party owner, user;
+    find_side(trace, allocation.row, false, &owner);
+    find_side(trace, use.row, false, &user);
+    if (rank_trace(trace, owner.batch) == rank_trace(trace, user.batch))
+        return false;
+    trace_load_names((struct trace *)trace);
+    const struct launch *launch = task_launch(trace, owner.batch, owner.task);
+    return launch && !launch->is_on_host;
+}
+
 static void judge_event(struct judge *judge, const struct lifetime_event *event, struct moment now)
 {
     struct life life = life_of(judge, event->allocation);
@@ -145,7 +162,7 @@ static void judge_event(struct judge *judge, const struct lifetime_event *event,
             require(judge, REUSE_BEFORE_FREE, life.free, now);
     } else {
         require(judge, USE_AFTER_FREE, now, life.free);
-        if (event->operation == LIFETIME_USE)
+        if (event->operation == LIFETIME_USE || is_lent_from_stream(judge, life.allocation, now))
             require(judge, event->is_access ? SHARED_ACCESS_BEFORE_ALLOCATION : USE_BEFORE_ALLOCATION, life.allocation,
                     now);
     }

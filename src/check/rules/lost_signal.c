@@ -12,6 +12,8 @@ static struct flaw_subject subject_of(const struct trace *trace, const struct fl
                                  .first_line = use->line};
 }
 
+static const struct flaw_kind before_take;
+
 static void word_lost_signal(const struct trace *trace, const struct flaw *flaw, const struct wording *wording)
 {
     const struct signal_use *use = flaw->detail;
@@ -19,6 +21,10 @@ static void word_lost_signal(const struct trace *trace, const struct flaw *flaw,
     if (use->operation == FLAG_SET) {
         text_add(wording->headline, " is set again, and nothing takes the set before");
         text_add(wording->advice, "take the flag once for each set");
+    } else if (flaw->kind == &before_take) {
+        /* A wait for the take would never end. */
+        text_add(wording->headline, " is set again before it is taken");
+        text_printf(wording->advice, "use a second flag for %s", wording->described->second.name);
     } else {
         text_add(wording->headline, " can be set again before it is taken");
         text_printf(wording->advice, "use a second flag for %s, or have %s set one in return that it waits for",
@@ -31,7 +37,7 @@ static void word_lost_signal(const struct trace *trace, const struct flaw *flaw,
         DEPV_RULE_LOST_SIGNAL, NULL, "a flag holds one set, so a wake-up is lost; ", action, "set", &dv_sync_file, \
             .subject = subject_of, .word = word_lost_signal                                                        \
     }
-static const struct flaw_kind after_take = LOST("taken"), after_set = LOST("set");
+static const struct flaw_kind after_take = LOST("taken"), before_take = LOST("taken"), after_set = LOST("set");
 
 /* By flag, in the order in which they should happen: set, take, set, take. `extra` is the batch. */
 static struct keyed *list_flag_uses(const struct trace *trace, struct stretch stretch)
@@ -48,6 +54,20 @@ static struct keyed *list_flag_uses(const struct trace *trace, struct stretch st
     return turns;
 }
 
+/* A take may be reported long after its set. */
+static uint8_t doubt_of_unseen_take(const struct trace *trace, const struct signal_use *set, uint32_t batch)
+{
+    bool is_shared = trace->sync_objects[set->object].is_shared;
+    if (is_shared && trace->doubts.other_rank)
+        return trace->doubts.other_rank;
+    return (is_shared ? trace : rank_trace(trace, batch))->is_unclosed ? DOUBT_NOT_CLOSED : DOUBT_NONE;
+}
+
+static void note_reversed(struct flaw *flaw)
+{
+    flaw->kind = &before_take;
+}
+
 void find_lost_signals(const struct stretch_facts *facts, struct found *found)
 {
     const struct trace *trace = facts->trace;
@@ -55,7 +75,7 @@ void find_lost_signals(const struct stretch_facts *facts, struct found *found)
     struct keyed *turns = list_flag_uses(trace, facts->graph->stretch);
     if (!turns)
         return;
-    struct needs needs = {facts->reach, &found->flaws};
+    struct needs needs = {facts->reach, &found->flaws, note_reversed};
     for (size_t i = 1; i < arrlenu(turns); i++) {
         const struct signal_use *set = &uses[turns[i].index], *previous = &uses[turns[i - 1].index];
         if (set->operation != FLAG_SET || previous->object != set->object)
@@ -72,8 +92,7 @@ void find_lost_signals(const struct stretch_facts *facts, struct found *found)
         flaw.second = (int64_t)set->task;
         flaw.line = set->line;
         flaw.detail = previous;
-        /* A take may be reported long after its set. */
-        flaw.doubt = !is_taken && trace->is_unclosed ? DOUBT_NOT_CLOSED : DOUBT_NONE;
+        flaw.doubt = is_taken ? DOUBT_NONE : doubt_of_unseen_take(trace, set, flaw.batch);
         if (is_taken)
             need_order(&needs, from, to, flaw);
         else

@@ -1,5 +1,7 @@
 #include "check/rules/needs.h"
 
+#include "check/order/unseen.h"
+
 enum { MOST_PENDING = 1 << 16 };
 
 void need_order(struct needs *needs, uint32_t from, uint32_t to, struct flaw flaw)
@@ -25,9 +27,9 @@ void settle_needs(struct needs *needs)
             continue;
         if (may_hold && reach_is_undecided(needs->reach, i) && !flaw.doubt)
             flaw.doubt = DOUBT_COSTLY_ORDER;
-        /* The signal that orders them may be among the rows that were still to come. */
-        if (graph->trace->is_unclosed && GREATER(pair.from, pair.to) >= graph->first_stuck && !flaw.doubt)
-            flaw.doubt = DOUBT_NOT_CLOSED;
+        /* More rows only add order, so they cannot mend the opposite one, unless a hang is what gives that. */
+        if (!flaw.doubt && (!are_ordered[i] || pair.from >= graph->first_stuck))
+            flaw.doubt = doubt_of_unseen_order(graph, pair.from, pair.to);
         if (are_ordered[i] && needs->note_reversed)
             needs->note_reversed(&flaw);
         arrput(*needs->flaws, flaw);
