@@ -8,6 +8,7 @@
 #include "check/suppression_file.h"
 
 #include <fnmatch.h>
+#include <inttypes.h>
 
 #define HAZARD_RULES                                                                                            \
     (1U << DEPV_RULE_READ_BEFORE_WRITE | 1U << DEPV_RULE_WRITE_AFTER_READ | 1U << DEPV_RULE_WRITE_AFTER_WRITE | \
@@ -15,7 +16,8 @@
 #define ANYTHING (NO_NUMBER - 1)
 
 enum { ANY_DATA = 1, ANY_FIRST = 2, ANY_SECOND = 4, OPENINGS = 8 };
-enum { DATA_MATCHES = 1, FUNCTION_MATCHES = 2, ALL_MATCHES = 3 };
+/* A match is a row's place, and below it which of its fields match. */
+enum { DATA_MATCHES = 1, FUNCTION_MATCHES = 2, ALL_MATCHES = 3, MATCH_BITS = 2 };
 
 /* A row with sites is looked up by this, since a baseline may have as many rows as there are findings. Its members are
  * numbers of texts, or ANYTHING. Data is a tensor's name or, without one, its slot. */
@@ -38,7 +40,10 @@ struct party_names {
 struct suppressions {
     struct suppression *rows;
     bool *was_used;
-    uint32_t *patterns; /* the rows without sites */
+    /* The rows without sites: by a slot or a name that they spell out, or else among those to try for any name. */
+    struct numbering spellings;
+    uint32_t **rows_of_spelling, *data_globs, *function_globs, *rules_alone;
+    bool has_patterns;
     struct numbering row_texts, texts, faults;
     uint32_t **rows_of_fault;
     bool has_opening[OPENINGS]; /* whether any of them leaves just these fields open */
@@ -47,8 +52,8 @@ struct suppressions {
     pthread_mutex_t lock; /* for `was_used` and the rest */
     struct numbering names, functions, match_lists, profiles;
     uint32_t *matches_of_names, *matches_of_functions;
-    uint8_t **matches; /* each by place in `patterns` */
-    char *text;
+    uint64_t **matches; /* each sorted */
+    char *text, *spelling;
     /* By row of memory and of cells, for the search: it asks about each access many times. */
     struct known_profile {
         struct profile profile;
@@ -101,6 +106,56 @@ static bool is_repeated(struct suppressions *all, const struct suppression *row)
     return !is_new_key(&all->row_texts, *text, arrlenu(*text));
 }
 
+static const char *spell(struct suppressions *all, char field, const char *name, int64_t slot)
+{
+    text_reset(&all->spelling);
+    text_printf(&all->spelling, "%c%" PRId64 " %s", field, slot, name);
+    return all->spelling;
+}
+
+static void file_row(struct suppressions *all, const char *spelling, uint32_t place)
+{
+    uint32_t number = number_of(&all->spellings, spelling, strlen(spelling));
+    if (number == arrlenu(all->rows_of_spelling))
+        arrput(all->rows_of_spelling, NULL);
+    arrput(all->rows_of_spelling[number], place);
+}
+
+static const uint32_t *rows_spelling(struct suppressions *all, const char *spelling)
+{
+    uint32_t number = find_number(&all->spellings, spelling, strlen(spelling));
+    return number == NO_NUMBER ? NULL : all->rows_of_spelling[number];
+}
+
+static bool is_glob(const struct suppression *row, const char *pattern)
+{
+    return !row->is_pasted && strpbrk(pattern, "*?[");
+}
+
+/* The fields that it leaves open, and that therefore match anything. */
+static unsigned open_fields(const struct suppression *row)
+{
+    return (row->slot == ANY_SLOT && !row->tensor ? DATA_MATCHES : 0) | (row->function ? 0 : FUNCTION_MATCHES);
+}
+
+static void index_pattern(struct suppressions *all, uint32_t place)
+{
+    const struct suppression *row = &all->rows[place];
+    all->has_patterns = true;
+    if (row->slot != ANY_SLOT)
+        file_row(all, spell(all, 's', "", row->slot), place);
+    else if (row->tensor && !is_glob(row, row->tensor))
+        file_row(all, spell(all, 't', row->tensor, 0), place);
+    else if (row->tensor)
+        arrput(all->data_globs, place);
+    if (row->function && !is_glob(row, row->function))
+        file_row(all, spell(all, 'f', row->function, 0), place);
+    else if (row->function)
+        arrput(all->function_globs, place);
+    if (open_fields(row) == ALL_MATCHES)
+        arrput(all->rules_alone, place);
+}
+
 static void add_row(struct suppressions *all, const struct suppression *row)
 {
     if (is_repeated(all, row))
@@ -111,7 +166,7 @@ static void add_row(struct suppressions *all, const struct suppression *row)
     if (row->has_sites)
         index_fault(all, place);
     else
-        arrput(all->patterns, place);
+        index_pattern(all, place);
     all->matches_any_site |= (row->rules & HAZARD_RULES) && !(row->first_site && row->second_site);
 }
 
@@ -166,39 +221,52 @@ static bool text_matches(const struct suppression *row, const char *pattern, con
 }
 
 /* Takes `matches` over, and returns its place. */
-static uint32_t number_matches(struct suppressions *all, uint8_t *matches)
+static uint32_t number_matches(struct suppressions *all, uint64_t *matches)
 {
-    uint32_t list = number_of(&all->match_lists, matches, arrlenu(all->patterns));
+    size_t kept = 0;
+    sort_keys(matches, arrlenu(matches));
+    FOR_EACH (match, matches)
+        if (!kept || *match != matches[kept - 1])
+            matches[kept++] = *match;
+    arrresize(matches, kept);
+    uint32_t list = number_of(&all->match_lists, matches, kept * sizeof *matches);
     if (list == arrlenu(all->matches))
         arrput(all->matches, matches);
     else
-        mem_free(matches);
+        arrfree(matches);
     return list;
 }
 
+static void try_rows(const struct suppressions *all, const uint32_t *places, unsigned field, const char *name,
+                     uint64_t **matches)
+{
+    FOR_EACH (place, places) {
+        const struct suppression *row = &all->rows[*place];
+        const char *pattern = field == DATA_MATCHES ? row->tensor : row->function;
+        if (!pattern || text_matches(row, pattern, name))
+            arrput(*matches, (uint64_t)*place << MATCH_BITS | field | open_fields(row));
+    }
+}
+
 /* Tasks whose labels all differ still share their other names, so each name is matched only once. */
-static void match_function(struct suppressions *all, const char *name, uint8_t *matches)
+static void match_function(struct suppressions *all, const char *name, uint64_t **matches)
 {
     if (!name)
         return;
-    size_t count = arrlenu(all->patterns);
     uint32_t number = number_of(&all->functions, name, strlen(name));
     if (number == arrlenu(all->matches_of_functions)) {
-        uint8_t *own = NEW_ARRAY(uint8_t, count);
-        for (size_t i = 0; i < count; i++) {
-            const struct suppression *row = &all->rows[all->patterns[i]];
-            own[i] = row->function && text_matches(row, row->function, name) ? FUNCTION_MATCHES : 0;
-        }
+        uint64_t *own = NULL;
+        try_rows(all, rows_spelling(all, spell(all, 'f', name, 0)), FUNCTION_MATCHES, name, &own);
+        try_rows(all, all->function_globs, FUNCTION_MATCHES, name, &own);
         uint32_t list = number_matches(all, own);
         arrput(all->matches_of_functions, list);
     }
-    const uint8_t *known = all->matches[all->matches_of_functions[number]];
-    for (size_t i = 0; i < count; i++)
-        matches[i] |= known[i];
+    const uint64_t *known = all->matches[all->matches_of_functions[number]];
+    arrappend(*matches, known, arrlenu(known));
 }
 
 /* With or without its line, and with any number of its folders. */
-static void match_source(struct suppressions *all, struct source_line source, uint8_t *matches)
+static void match_source(struct suppressions *all, struct source_line source, uint64_t **matches)
 {
     text_reset(&all->text);
     add_source_line(&all->text, source);
@@ -214,19 +282,17 @@ static uint32_t match_patterns(struct suppressions *all, const struct party_name
     uint32_t number = number_of(&all->names, names, sizeof *names);
     if (number < arrlenu(all->matches_of_names))
         return all->matches_of_names[number];
-    uint8_t *matches = NEW_ARRAY(uint8_t, arrlenu(all->patterns));
-    for (size_t i = 0; i < arrlenu(all->patterns); i++) {
-        const struct suppression *row = &all->rows[all->patterns[i]];
-        bool slot_matches = row->slot == ANY_SLOT || row->slot == names->slot;
-        bool tensor_matches = !row->tensor || text_matches(row, row->tensor, names->tensor);
-        matches[i] = (slot_matches && tensor_matches ? DATA_MATCHES : 0) | (row->function ? 0 : FUNCTION_MATCHES);
-    }
+    uint64_t *matches = NULL;
+    try_rows(all, rows_spelling(all, spell(all, 's', "", names->slot)), DATA_MATCHES, names->tensor, &matches);
+    if (names->tensor)
+        try_rows(all, rows_spelling(all, spell(all, 't', names->tensor, 0)), DATA_MATCHES, names->tensor, &matches);
+    try_rows(all, all->data_globs, DATA_MATCHES, names->tensor, &matches);
     char made_up[MADE_UP_NAME_SIZE];
     const char *functions[] = {names->is_present ? function_of(&names->identity, made_up) : NULL, names->identity.label,
                                names->identity.operator_name, names->kernel, names->filed_under};
     for (size_t i = 0; i < COUNT_OF(functions); i++)
-        match_function(all, functions[i], matches);
-    match_source(all, names->identity.source, matches);
+        match_function(all, functions[i], &matches);
+    match_source(all, names->identity.source, &matches);
     uint32_t list = number_matches(all, matches);
     arrput(all->matches_of_names, list);
     return list;
@@ -269,7 +335,7 @@ static struct profile profile_of(const struct query *query, const struct party *
         profile.data = find_text(all);
     }
     names.identity.op_idx = 0;
-    profile.matches = all->patterns ? match_patterns(all, &names) : 0;
+    profile.matches = all->has_patterns ? match_patterns(all, &names) : 0;
     return profile;
 }
 
@@ -296,16 +362,35 @@ static bool use_faults(struct suppressions *all, depv_rule rule, struct profile 
     return matched;
 }
 
+/* A row's data may match on one side and its function on the other. */
+static bool use_patterns(struct suppressions *all, depv_rule rule, const uint64_t *first, const uint64_t *second)
+{
+    bool matched = false;
+    for (size_t i = 0, j = 0; i < arrlenu(first) || j < arrlenu(second);) {
+        uint64_t row =
+            LESSER(i < arrlenu(first) ? first[i] : UINT64_MAX, j < arrlenu(second) ? second[j] : UINT64_MAX) >>
+            MATCH_BITS;
+        uint64_t fields = 0;
+        while (i < arrlenu(first) && first[i] >> MATCH_BITS == row)
+            fields |= first[i++];
+        while (j < arrlenu(second) && second[j] >> MATCH_BITS == row)
+            fields |= second[j++];
+        matched |= (fields & ALL_MATCHES) == ALL_MATCHES && use_row(all, (uint32_t)row, rule);
+    }
+    return matched;
+}
+
 static bool use_rows(struct suppressions *all, const struct finding *finding, struct profile first,
                      struct profile second)
 {
     bool matched = use_faults(all, finding->rule, first, second);
     if (finding->first_access)
         matched |= use_faults(all, turned_round(finding->rule), second, first);
-    for (size_t i = 0; i < arrlenu(all->patterns); i++)
-        if ((all->matches[first.matches][i] | all->matches[second.matches][i]) == ALL_MATCHES)
-            matched |= use_row(all, all->patterns[i], finding->rule);
-    return matched;
+    FOR_EACH (row, all->rules_alone)
+        matched |= use_row(all, *row, finding->rule);
+    return (all->has_patterns &&
+            use_patterns(all, finding->rule, all->matches[first.matches], all->matches[second.matches])) ||
+           matched;
 }
 
 static const struct known_profile *profile_of_access(struct query query, uint32_t batch, const struct access *access)

@@ -78,6 +78,7 @@ class Limits(TraceCase):
     def test_a_field_past_the_limit(self):
         run = self.typed({CELLS: [cell_row(0, "W", 0)]})
         with open(path_of(run, CELLS), "ab") as file:
+            file.writelines(b"1" * MIB for _ in range(260))
             file.truncate(1 << 36)
         self.assert_refused(self.check_within(1024 * MIB, run), f"{CELLS}:3: column seqNo", "limit of 256 MiB")
 
@@ -132,13 +133,14 @@ class Limits(TraceCase):
 
     def test_long_rows_and_many_rows_of_one_task_of_pyptos(self):
         cells = ";".join(map(str, range(0, 2 * MANY, 2)))
+        stored = range_row(0, "W", 4096, 64).replace("INCAST", "OUTCAST")
         updates = [range_row(2, access, 8192 + 64 * i, 64) for i in range(MANY) for access in "RW"]
         run = self.typed(
             {
                 TOPO: ["0,0,0,0,-1,0", f"0,1,0,0,-1,{MANY}" + ",2" * MANY, "0,2,0,0,-1,0"],
                 STATIC: ["0,0,[],[0]", "0,1,[0],[]" + ",2" * MANY, "0,2,[],[]"],
                 CELLS: [cell_row(0, "W", cells), cell_row(1, "R", cells)],
-                MEMORY: [range_row(0, "W", 4096, 64), range_row(1, "R", 4096, 64), *updates],
+                MEMORY: [stored, range_row(1, "R", 4096, 64), *updates],
             }
         )
         self.assertEqual([(row["rule"], row["slot"]) for row in self.check(run).findings], [("read_before_write", "0")])

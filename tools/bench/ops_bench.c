@@ -61,7 +61,7 @@ static double best_seconds(double (*round)(const char *run, const void *context)
 static double record(const char *run, const void *context)
 {
     (void)context;
-    static char names[NAMES][16];
+    static char names[NAMES][24];
     for (int i = 0; i < NAMES; i++)
         snprintf(names[i], sizeof names[i], "layer%d/add", i);
     depv_tensor tensors[3];
