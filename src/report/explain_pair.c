@@ -246,5 +246,5 @@ void explain_pair(struct explainer *explainer, struct party a, struct party b)
         fprintf(file, "\n%s\n",
                 explainer->outcome.coverage.suppressed
                     ? "their hazard is suppressed"
-                    : "that is no hazard: they hold the same lock or share a wrap, or their updates commute");
+                    : "that is no hazard: they hold the same lock or synchronise on chip, or their updates commute");
 }

@@ -40,11 +40,9 @@ static struct keys keys_of(const struct rivals *rivals, uint32_t access)
 
 uint32_t batch_of(const struct rivals *rivals, uint32_t access)
 {
-    uint32_t batch = rivals->stretch.first_batch;
-    size_t row = table_start(rivals->table, batch) + access;
-    for (uint32_t count = rivals->stretch.batch_count - 1; count > 0; count /= 2)
-        batch += table_start(rivals->table, batch + count / 2 + 1) <= row ? count - count / 2 : 0;
-    return batch;
+    const struct trace *trace = rivals->list.trace;
+    const struct access *row = &rivals->list.accesses[access];
+    return batch_with_row(trace, access_table(trace, row), (uint32_t)access_row(trace, row));
 }
 
 struct class class_of(const struct rivals *rivals, uint32_t access)

@@ -24,8 +24,6 @@ struct acceptance {
 
 struct rivals {
     struct access_list list;
-    const struct table *table;
-    struct stretch stretch;
     const struct holdings *holdings;
     struct acceptance acceptance; /* zeroed for none */
     bool takes_doubts;            /* a write that may be atomic is a write, and an unknown region is all of it */

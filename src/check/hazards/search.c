@@ -210,8 +210,7 @@ static void search_table(struct hunt hunt, const struct table *table, const uint
         return;
     struct access_list list = {search->trace, table_rows(table, search->stretch.first_batch), positions + first,
                                spaces ? spaces + first : NULL, (uint32_t)count};
-    hunt.rivals = (struct rivals){
-        list, table, search->stretch, &search->holdings, search->acceptance, .flood_degree = search->flood_degree};
+    hunt.rivals = (struct rivals){list, &search->holdings, search->acceptance, .flood_degree = search->flood_degree};
     for (const struct pass *pass = passes; pass < passes + COUNT_OF(passes); pass++)
         if ((hunt.rivals.list.certainties = pass->certainties(&hunt)))
             make_pass(&hunt, pass);

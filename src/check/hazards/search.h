@@ -49,8 +49,7 @@ static inline struct timeline new_timeline(const struct trace *trace)
 static inline uint32_t timeline_position(const struct trace *trace, struct timeline timeline,
                                          const struct access *access)
 {
-    const struct access *first = table_rows(access->is_cell ? &trace->cells : &trace->memory, 0);
-    return (access->is_cell ? timeline.cells : timeline.memory)[access - first];
+    return (access->is_cell ? timeline.cells : timeline.memory)[access_row(trace, access)];
 }
 
 #endif

@@ -15,11 +15,6 @@ struct spine {
 void spine_fit(struct spine *spine, const struct graph *graph, uint32_t first, uint32_t last, const uint32_t *weights);
 void spine_free(struct spine *spine);
 
-static inline bool on_spine(const struct spine *spine, uint32_t position)
-{
-    return spine->leaves[position] == position + 1;
-}
-
 static inline bool spine_proves(const struct spine *spine, uint32_t from, uint32_t to)
 {
     return spine->joins[from] <= spine->leaves[to];
