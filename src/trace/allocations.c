@@ -96,6 +96,17 @@ static void keep_sole_holder(struct replay *replay, struct share *share)
         share->holder = NO_ALLOCATION;
 }
 
+static void list_freed_blocks(struct replay *replay, struct share *share)
+{
+    for (uint64_t at = share->begin, end; share->holder == NO_ALLOCATION && at < share->end; at = end) {
+        struct holding holding = holding_at(&replay->holders, at);
+        end = LESSER(holding.end, share->end);
+        if (holding.allocation != NO_ALLOCATION && replay->trace->allocations[holding.allocation].is_freed)
+            arrput(share->blocks,
+                   ((struct freed_block){end - 1 - share->begin, at - share->begin, holding.allocation}));
+    }
+}
+
 /* Marks the allocations that are freed, and returns the rows that make them. */
 static uint32_t *index_events(const struct trace *trace)
 {
@@ -149,8 +160,10 @@ void assign_allocations(struct trace *trace, struct share *shares)
             find_holder(&replay, &shares[(uint32_t)*step - row_count]);
     }
     advance_to(&replay, count);
-    FOR_EACH (share, shares)
+    FOR_EACH (share, shares) {
         keep_sole_holder(&replay, share);
+        list_freed_blocks(&replay, share);
+    }
     arrfree(steps);
     arrfree(replay.allocating_rows);
     arrfree(replay.previous);

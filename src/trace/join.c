@@ -121,6 +121,8 @@ static void join_lifetimes(struct trace *job, struct trace *rank, const struct o
     FOR_EACH (range, rank->shared_ranges) {
         range->holder = allocation_in_job(offsets, range->holder);
         range->rank = offsets->rank;
+        FOR_EACH (block, range->blocks)
+            block->allocation += offsets->allocation;
         arrput(job->shared_ranges, *range);
     }
     FOR_ALL_ROWS (struct lifetime_event, event, &rank->lifetime_events) {
@@ -197,6 +199,20 @@ static void add_borrow(struct trace *job, uint32_t batch, const struct access *a
     add_use_of_access(&job->lifetime_events, access, allocation, LIFETIME_BORROW);
 }
 
+/* Takes the blocks that the row is sure to touch. */
+static void borrow_blocks(struct trace *job, size_t row, const struct freed_block *blocks)
+{
+    const struct access *access = (struct access *)job->memory.bytes + row;
+    struct region region = access_region(job, access);
+    uint64_t last = region.begin + region.span - 1;
+    for (size_t i = lower_bound(blocks, arrlenu(blocks), sizeof *blocks, region.begin);
+         i < arrlenu(blocks) && blocks[i].begin <= last; i++) {
+        bool has_first = blocks[i].begin <= region.begin, has_last = last <= blocks[i].last;
+        if (access->unknown ? has_first && has_last : has_first || has_last || region.run == region.span)
+            add_borrow(job, table_seq_of(&job->memory, row), access, blocks[i].allocation);
+    }
+}
+
 /* Each key is a space of its own. Where two keys stand for the same bytes, a rank that has only the one would never
  * meet a rank that has only the other. */
 static void report_bytes_under_two_keys(struct trace *job, const struct shared_range *of_ranks)
@@ -238,14 +254,19 @@ static void settle_shared_ranges(struct joining *joining)
     merge_shared_ranges(job, joining->space_count);
     report_bytes_under_two_keys(job, of_ranks);
     uint32_t *allocations = add_shared_allocations(job, of_ranks);
-    FOR_EACH (range, of_ranks)
-        range->space = find_shared_range(job, range->key)->space;
+    FOR_EACH (range, of_ranks) {
+        struct shared_range *merged = find_shared_range(job, range->key);
+        range->space = merged->space;
+        merged->blocks = merged->blocks ? merged->blocks : range->blocks;
+    }
     for (size_t row = 0; of_ranks && row < job->memory.row_count; row++) {
         if (!(job->memory_spaces[row] & SHARED_SPACE))
             continue;
         const struct shared_range *own = &of_ranks[job->memory_spaces[row] - SHARED_SPACE];
         size_t place = own->space - joining->space_count;
         job->memory_spaces[row] = own->space;
+        if (job->shared_ranges[place].blocks && !own->blocks && own->holder == NO_ALLOCATION)
+            borrow_blocks(job, row, job->shared_ranges[place].blocks);
         if (allocations[place] == NO_ALLOCATION)
             continue;
         job->memory_allocations[row] = allocations[place];

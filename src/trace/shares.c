@@ -34,8 +34,8 @@ static int by_begin(const void *left, const void *right)
 static void list_ranges(struct trace *trace, const struct share *shares)
 {
     FOR_EACH (share, shares)
-        arrput(trace->shared_ranges,
-               ((struct shared_range){share->key, share->end - share->begin, share->begin, .holder = share->holder}));
+        arrput(trace->shared_ranges, ((struct shared_range){share->key, share->end - share->begin, share->begin,
+                                                            .holder = share->holder, .blocks = share->blocks}));
     merge_shared_ranges(trace, (uint32_t)arrlenu(trace->allocations) + 1);
     /* If a key stands for one allocation after another, a peer's rows do not say which they mean. */
     FOR_EACH (share, shares)

@@ -9,7 +9,8 @@
 struct share {
     uint64_t key, begin, end;
     uint32_t epoch;
-    uint32_t holder; /* left for assign_allocations(): the allocation that had all of it, or NO_ALLOCATION */
+    uint32_t holder;            /* left for assign_allocations(): the allocation that had all of it, or NO_ALLOCATION */
+    struct freed_block *blocks; /* the same, if none had */
 };
 
 /* Takes each row's epoch from trace.memory_allocations and leaves its allocation there. Adds the events that follow

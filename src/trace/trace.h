@@ -143,6 +143,12 @@ struct launch {
     bool is_on_host, is_early;
 };
 
+/* Bytes of a shared range whose last allocation is freed. */
+struct freed_block {
+    uint64_t last, begin; /* offsets */
+    uint32_t allocation;
+};
+
 /* Memory that the ranks of a job share. The addresses of accesses in its space are offsets. */
 struct shared_range {
     uint64_t key, size;
@@ -152,6 +158,7 @@ struct shared_range {
     uint32_t holder;                  /* that allocation, or NO_ALLOCATION */
     uint32_t rank;                    /* one that shares it */
     const struct shared_range *outer; /* NULL, or that rank's range of another key in whose bytes it begins */
+    struct freed_block *blocks;       /* ascending; only without a holder */
 };
 
 struct slot {

@@ -218,6 +218,15 @@ class Lifetimes(DeviceCase):
             self.expect(FAIL, f"{owner}; {peer}", "wait for rank 1 first")
             self.expect(PASS, f"{owner}; await f job.done 1; {peer}")
 
+    def test_a_peer_must_be_done_before_a_block_of_a_shared_heap_is_freed(self):
+        owner = "rank 1 of 2; share k 0 64; task a on host; alloc a b 16 32 data; task f on host; free f b"
+        peer = "rank 0 of 2; share k 64 128; task r on s; add r job.done 1"
+        for read in ("R r addr 95 96", "R r addr 64 128", "Rsome r addr 80 96"):
+            self.assertEqual(self.rules(f"{peer}; {read}; {owner}"), ["use_after_free"])
+            self.expect(PASS, f"{peer}; {read}; {owner}; await f job.done 1")
+        for read in ("R r addr 64 80", "R r addr 96 128", "R r tensor 64 4 shape 2 strides 8"):
+            self.expect(PASS, f"{peer}; {read}; {owner}")
+
     def test_a_peer_waits_for_an_allocation_on_a_stream(self):
         owner = "rank 0 of 2; task a on s; alloc a b 0 8; share k 0 8; add a job.made 1"
         peer = "rank 1 of 2; share k 64 72; task w on s; W w addr 64 72"
