@@ -70,6 +70,23 @@ static void guarded_kernel(void)
     read_back(buffer);
 }
 
+/* Each kernel of $SOURCE races with a read of its buffer. */
+static void given_kernels(void)
+{
+    const char *text = getenv("SOURCE"), *number = getenv("NUMBER");
+    EXPECT(text && number);
+    cl_kernel kernels[COUNT];
+    cl_uint count;
+    OK(clCreateKernelsInProgram(new_program(text, NULL), COUNT, kernels, &count));
+    for (cl_uint i = 0; i < count; i++) {
+        cl_mem own = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, BYTES, (cl_int[COUNT]){0}, NULL);
+        OK(clSetKernelArg(kernels[i], 0, sizeof(cl_mem), &own));
+        OK(clSetKernelArg(kernels[i], 1, sizeof(cl_int), &(cl_int){(cl_int)strtol(number, NULL, 10)}));
+        OK(clEnqueueNDRangeKernel(first, kernels[i], 1, &(size_t){8}, &(size_t){SIDE}, &(size_t){4}, NO_EVENTS));
+        read_back(own);
+    }
+}
+
 static void flag_is_off(void)
 {
     launch(first, usual_kernel("set_if", buffer, 0), COUNT);
@@ -296,6 +313,20 @@ static void callback_wakes_host(void)
     read_back(buffer);
 }
 
+static void callback_of_kernel(void)
+{
+    launch(first, usual_kernel("set", buffer, COUNT), COUNT);
+    OK(clSetEventCallback(event, CL_COMPLETE, wake, NULL));
+    OK(clFinish(first));
+    sem_wait(&woken);
+}
+
+static void svm_if_offered(void)
+{
+    fill(first, buffer);
+    clSVMFree(context, clSVMAlloc(context, 0, BYTES, 0));
+}
+
 static void set_user_event(cl_event done, cl_int status, void *user_event)
 {
     (void)done, (void)status;
@@ -455,6 +486,7 @@ static const struct {
     void (*run)(void);
 } cases[] = {
     CASE(guarded_kernel),
+    CASE(given_kernels),
     CASE(flag_is_off),
     CASE(scattered_kernel),
     CASE(compare_and_swap),
@@ -480,6 +512,8 @@ static const struct {
     CASE(svm_while_mapped),
     CASE(svm_indirect),
     CASE(callback_wakes_host),
+    CASE(callback_of_kernel),
+    CASE(svm_if_offered),
     CASE(callback_sets_user_event),
     CASE(user_event_never_set),
     CASE(refused_command),

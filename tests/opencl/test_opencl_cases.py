@@ -36,6 +36,8 @@ VERDICTS = {
     "svm_while_mapped": (FAIL, None, "unmap it first"),
     "svm_indirect": (INCONCLUSIVE, None, "clSetKernelExecInfo"),
     "callback_wakes_host": (INCONCLUSIVE, INCONCLUSIVE, "only a callback orders them"),
+    "callback_of_kernel": (PASS, PASS, ""),
+    "svm_if_offered": (PASS, PASS, ""),
     "callback_sets_user_event": (PASS, PASS, ""),
     "user_event_never_set": (FAIL, FAIL, "clSetUserEventStatus"),
     "refused_command": (FAIL, None, "clEnqueueFillBuffer"),

@@ -105,6 +105,14 @@ static cl_int set_event_callback(cl_event event, cl_int awaited_status, event_ca
     *callback =
         (struct callback){function, data, hold_object(find_object(OBJECT_EVENT, event)), awaited_status, host_mark()};
     unlock_layer();
+    /* Oclgrind never calls back for an event that has ended, and the layer has it run kernels early. */
+    cl_int execution = CL_QUEUED;
+    if (is_simulated() && callback->event && awaited_status >= CL_COMPLETE && awaited_status <= CL_SUBMITTED)
+        real.clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof execution, &execution, NULL);
+    if (execution <= CL_COMPLETE) {
+        call_back(event, execution, callback);
+        return CL_SUCCESS;
+    }
     cl_int status = real.clSetEventCallback(event, awaited_status, call_back, callback);
     if (status != CL_SUCCESS)
         discard_callback(callback);

@@ -4,6 +4,7 @@
 #include "opencl/exact.h"
 #include "opencl/order.h"
 #include "opencl/programs.h"
+#include "opencl/work_item.h"
 
 #include <stdio.h>
 
@@ -11,10 +12,11 @@ enum { LONGEST_NAME = 80 };
 
 struct argument {
     char name[LONGEST_NAME];
-    bool is_memory;             /* according to the source */
-    unsigned possible, certain; /* effects */
-    const void *handle;         /* its value, if that has the size of a cl_mem */
-    struct svm_block svm;       /* as it was when the argument was set; of size 0 for none */
+    bool is_memory;                   /* according to the source */
+    unsigned possible;                /* effects */
+    uint16_t guards[DEPV_ATOMIC + 1]; /* the steps that make them certain */
+    const void *handle;               /* its value, if that has the size of a cl_mem */
+    struct svm_block svm;             /* as it was when the argument was set; of size 0 for none */
 };
 
 struct kernel {
@@ -23,14 +25,15 @@ struct kernel {
     bool has_source, uses_any_pointer;
     struct argument variables;
     struct argument *indirect; /* the SVM blocks of clSetKernelExecInfo */
-    size_t indirect_count, argument_count;
+    struct step *steps;
+    size_t step_count, indirect_count, argument_count;
     struct argument arguments[];
 };
 
 static const depv_doubt no_source = {"a kernel's source is not known or clang cannot compile it, so it may not write "
                                      "its argument, whatever is declared",
                                      OPENCL_EXACT_REMEDY};
-static const depv_doubt no_proof = {"a kernel's source does not show that it touches its argument in every launch",
+static const depv_doubt no_proof = {"a kernel's source does not show that it touches its argument in this launch",
                                     OPENCL_EXACT_REMEDY};
 static const depv_doubt native_code = {"not even --opencl=exact can see whether a native kernel writes its buffers",
                                        "order the commands anyway, or suppress the finding"};
@@ -40,6 +43,28 @@ static void empty_kernel(void *record)
     struct kernel *kernel = record;
     free(kernel->name);
     free(kernel->indirect);
+    free(kernel->steps);
+}
+
+static void add_step(struct kernel *kernel, struct step step)
+{
+    size_t count = kernel->step_count;
+    struct step *steps = count < MOST_STEPS ? realloc(kernel->steps, (count + 1) * sizeof step) : NULL;
+    if (!steps) {
+        lose_track();
+        return;
+    }
+    kernel->steps = steps;
+    steps[kernel->step_count++] = step;
+}
+
+static struct step read_step(char *text)
+{
+    struct step step = {(uint32_t)strtoul(text, &text, 10)};
+    step.bits = (uint32_t)strtoul(text, &text, 10);
+    for (size_t i = 0; i < STEP_OPERANDS; i++)
+        step.operands[i] = strtoull(text, &text, 10);
+    return step;
 }
 
 static void read_effects(struct kernel *kernel, const char *name, const char *lines)
@@ -50,6 +75,8 @@ static void read_effects(struct kernel *kernel, const char *name, const char *li
             continue;
         char *rest;
         long index = strtol(line + length, &rest, 10);
+        if (index == STEP_LINE)
+            add_step(kernel, read_step(rest));
         if (index < PROGRAM_VARIABLES || index >= (long)kernel->argument_count || *rest != ' ')
             continue;
         struct argument *argument = index == PROGRAM_VARIABLES ? &kernel->variables : &kernel->arguments[index];
@@ -57,7 +84,8 @@ static void read_effects(struct kernel *kernel, const char *name, const char *li
         if (index != PROGRAM_VARIABLES)
             snprintf(argument->name, sizeof argument->name, "argument %ld (%.*s)", index, name_length, rest);
         argument->possible = (unsigned)strtoul(rest + name_length, &rest, 10);
-        argument->certain = (unsigned)strtoul(rest, NULL, 10);
+        for (depv_access access = DEPV_READ; access <= DEPV_ATOMIC; access++)
+            argument->guards[access] = (uint16_t)strtoul(rest, &rest, 10);
         argument->is_memory = kernel->has_source = true;
     }
 }
@@ -150,6 +178,8 @@ static cl_kernel clone_kernel(cl_kernel original_handle, cl_int *error)
         clone->has_source = original->has_source;
         clone->uses_any_pointer = original->uses_any_pointer;
         clone->variables = original->variables;
+        for (size_t i = 0; i < original->step_count; i++)
+            add_step(clone, original->steps[i]);
         memcpy(clone->arguments, original->arguments, clone->argument_count * sizeof(struct argument));
         if (replace_indirect(clone, original->indirect_count))
             memcpy(clone->indirect, original->indirect, clone->indirect_count * sizeof(struct argument));
@@ -176,28 +206,33 @@ static void assign(struct argument *argument, const void *handle, const void *sv
     argument->svm = block ? *block : (struct svm_block){0};
 }
 
-static cl_int note_argument(cl_int status, cl_kernel handle, cl_uint index, const void *memory, const void *svm_pointer)
+/* `value` and `size` are those of clSetKernelArg. */
+static cl_int note_argument(cl_int status, cl_kernel handle, cl_uint index, const void *value, size_t size,
+                            const void *svm_pointer)
 {
     lock_layer();
     struct kernel *kernel = status == CL_SUCCESS ? find_object(OBJECT_KERNEL, handle) : NULL;
-    if (kernel && index < kernel->argument_count)
+    if (kernel && index < kernel->argument_count) {
+        const void *memory = NULL;
+        if (value && size == sizeof memory)
+            memcpy(&memory, value, size);
         assign(&kernel->arguments[index], memory, svm_pointer);
+        for (size_t i = 0; value && size <= sizeof(uint64_t) && i < kernel->step_count; i++)
+            if (kernel->steps[i].operation == OP_ARGUMENT && kernel->steps[i].operands[0] == index)
+                memcpy(&kernel->steps[i].operands[1], value, size);
+    }
     unlock_layer();
     return status;
 }
 
 static cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void *value)
 {
-    cl_int status = real.clSetKernelArg(kernel, index, size, value);
-    const void *memory = NULL;
-    if (status == CL_SUCCESS && value && size == sizeof memory)
-        memcpy(&memory, value, sizeof memory);
-    return note_argument(status, kernel, index, memory, NULL);
+    return note_argument(real.clSetKernelArg(kernel, index, size, value), kernel, index, value, size, NULL);
 }
 
 static cl_int set_svm_argument(cl_kernel kernel, cl_uint index, const void *pointer)
 {
-    return note_argument(real.clSetKernelArgSVMPointer(kernel, index, pointer), kernel, index, NULL, pointer);
+    return note_argument(real.clSetKernelArgSVMPointer(kernel, index, pointer), kernel, index, NULL, 0, pointer);
 }
 
 static cl_int set_exec_info(cl_kernel handle, cl_kernel_exec_info name, size_t size, const void *value)
@@ -222,12 +257,29 @@ static unsigned strongest(unsigned effects)
     return effects & EFFECT_WRITE ? EFFECT_WRITE : effects;
 }
 
-static void record_effects(depv_task task, const struct argument *argument, struct span span, const depv_doubt *doubt)
+struct kernel_run {
+    depv_task task;
+    const struct kernel *kernel;
+    bool is_met[MOST_STEPS];
+};
+
+static unsigned certain_effects(const struct kernel_run *run, const struct argument *argument)
+{
+    unsigned effects = 0;
+    for (depv_access access = DEPV_READ; access <= DEPV_ATOMIC; access++)
+        if (argument->guards[access] < run->kernel->step_count && run->is_met[argument->guards[access]])
+            effects |= 1U << access;
+    return effects;
+}
+
+static void record_effects(const struct kernel_run *run, const struct argument *argument, struct span span,
+                           const depv_doubt *doubt)
 {
     static const depv_access some[] = {
         [DEPV_READ] = DEPV_READ_SOME, [DEPV_WRITE] = DEPV_WRITE_SOME, [DEPV_ATOMIC] = DEPV_ATOMIC_SOME};
+    depv_task task = run->task;
     uint64_t end = span.address + span.size;
-    unsigned certain = strongest(argument->certain), effects = certain | strongest(argument->possible);
+    unsigned certain = strongest(certain_effects(run, argument)), effects = certain | strongest(argument->possible);
     for (depv_access access = DEPV_READ; access <= DEPV_ATOMIC; access++) {
         if (!((is_simulated() ? argument->possible : effects) & 1U << access))
             continue;
@@ -242,37 +294,39 @@ static void record_effects(depv_task task, const struct argument *argument, stru
     }
 }
 
-static void record_argument(depv_task task, const struct kernel *kernel, const struct argument *argument)
+static void record_argument(const struct kernel_run *run, const struct argument *argument)
 {
-    const depv_doubt *doubt = kernel->has_source ? &no_proof : &no_source;
+    const depv_doubt *doubt = run->kernel->has_source ? &no_proof : &no_source;
     if (argument->svm.span.size) {
         if (argument->possible)
-            depv_task_uses(task, argument->svm.allocation);
-        record_effects(task, argument, argument->svm.span, doubt);
+            depv_task_uses(run->task, argument->svm.allocation);
+        record_effects(run, argument, argument->svm.span, doubt);
     } else if (argument->handle && argument->possible &&
                (argument->is_memory || find_object(OBJECT_MEMORY, argument->handle))) {
         const struct memory *memory = use_memory((cl_mem)argument->handle);
         if (memory)
-            record_effects(task, argument, memory->span, doubt);
+            record_effects(run, argument, memory->span, doubt);
     }
 }
 
-static void record_launch(depv_task task, const struct kernel *kernel)
+static void record_launch(depv_task task, const struct kernel *kernel, const struct launch_range *range)
 {
     if (!kernel) {
         REPORT_GAP(DEPV_GAP_ACCESSES, "a command runs a kernel that no call of OpenCL 3.0 made");
         return;
     }
+    struct kernel_run run = {task, kernel};
+    try_work_items(kernel->steps, kernel->step_count, range, run.is_met);
     if (kernel->uses_any_pointer)
         REPORT_GAP(DEPV_GAP_ACCESSES, "a kernel may follow pointers to any host memory");
     for (size_t i = 0; i < kernel->argument_count; i++)
-        record_argument(task, kernel, &kernel->arguments[i]);
+        record_argument(&run, &kernel->arguments[i]);
     for (size_t i = 0; i < kernel->indirect_count; i++)
-        record_argument(task, kernel, &kernel->indirect[i]);
+        record_argument(&run, &kernel->indirect[i]);
     struct program *program = (struct program *)kernel->object.parent;
     if (kernel->variables.possible) {
         describe_memory(&program->variables);
-        record_effects(task, &kernel->variables, program->variables.span, &no_proof);
+        record_effects(&run, &kernel->variables, program->variables.span, &no_proof);
     }
 }
 
@@ -291,11 +345,19 @@ static void begin_launch(struct launch *launch, cl_command_queue queue, cl_kerne
     launch->event = !event && is_simulated() ? &launch->own_event : event;
 }
 
-static cl_int end_launch(struct launch *launch, cl_int status, bool has_work_items)
+static bool has_work_items(const struct launch_range *range)
+{
+    for (cl_uint i = 0; range->size && i < range->rank; i++)
+        if (!range->size[i])
+            return false;
+    return range->size;
+}
+
+static cl_int end_launch(struct launch *launch, cl_int status, struct launch_range range)
 {
     bool has_own_event = launch->event == &launch->own_event;
-    if (is_accepted(&launch->command, status) && has_work_items)
-        record_launch(launch->command.task, launch->kernel);
+    if (is_accepted(&launch->command, status) && has_work_items(&range))
+        record_launch(launch->command.task, launch->kernel, &range);
     drop_object(launch->kernel);
     end_command(&launch->command, false, has_own_event ? NULL : launch->event);
     if (status == CL_SUCCESS && is_simulated()) {
@@ -313,17 +375,16 @@ static cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint r
     begin_launch(&launch, queue, kernel, EVENT_ARGUMENTS);
     cl_int status =
         real.clEnqueueNDRangeKernel(queue, kernel, rank, offset, size, group_size, wait_count, wait_list, launch.event);
-    bool has_work_items = status == CL_SUCCESS && size;
-    for (cl_uint i = 0; has_work_items && i < rank; i++)
-        has_work_items = size[i] != 0;
-    return end_launch(&launch, status, has_work_items);
+    return end_launch(&launch, status, (struct launch_range){rank, offset, size, group_size});
 }
 
 static cl_int enqueue_task(cl_command_queue queue, cl_kernel kernel, EVENT_PARAMETERS)
 {
+    const size_t one = 1;
     struct launch launch;
     begin_launch(&launch, queue, kernel, EVENT_ARGUMENTS);
-    return end_launch(&launch, real.clEnqueueTask(queue, kernel, wait_count, wait_list, launch.event), true);
+    return end_launch(&launch, real.clEnqueueTask(queue, kernel, wait_count, wait_list, launch.event),
+                      (struct launch_range){1, NULL, &one, &one});
 }
 
 static cl_int enqueue_native(cl_command_queue queue, void(CL_CALLBACK *function)(void *), void *arguments, size_t size,

@@ -1,5 +1,6 @@
 /* Shared virtual memory. Unlike a buffer's release, its free waits for nothing. */
 #include "opencl/calls.h"
+#include "opencl/exact.h"
 #include "opencl/memory.h"
 #include "opencl/order.h"
 #include "opencl/sites.h"
@@ -19,7 +20,8 @@ static bool has_system_svm(cl_context context)
 
 static void *allocate_svm(cl_context context, cl_svm_mem_flags flags, size_t size, unsigned alignment)
 {
-    void *pointer = real.clSVMAlloc(context, flags, size, alignment);
+    /* Oclgrind has no SVM, and the loader's call would crash. */
+    void *pointer = is_simulated() ? NULL : real.clSVMAlloc(context, flags, size, alignment);
     if (!pointer || !size)
         return pointer;
     int32_t site = call_site("clSVMAlloc");
@@ -41,7 +43,8 @@ static void free_svm(cl_context context, void *pointer)
     if (context && pointer)
         free_svm_block(host_task(site), pointer);
     unlock_layer();
-    real.clSVMFree(context, pointer);
+    if (!is_simulated())
+        real.clSVMFree(context, pointer);
 }
 
 typedef void CL_CALLBACK free_function(cl_command_queue queue, cl_uint count, void **pointers, void *data);

@@ -2,7 +2,8 @@
 
 #include "base/text.h"
 #include "opencl/effects.h"
-#include "opencl/infer/ir.h"
+#include "opencl/infer/guards.h"
+#include "opencl/steps.h"
 
 /* The pointer goes where it cannot be followed, so anything may happen to its memory. */
 enum { ESCAPE = EFFECT_ANY + 1 };
@@ -28,11 +29,6 @@ static const struct builtin {
     {"prefetch", 0, 0},
     {"printf", 0, 0},
 };
-
-static bool is(const struct value *value, const char *opcode)
-{
-    return !strcmp(value->opcode, opcode);
-}
 
 static const struct builtin *builtin_of(const struct value *value)
 {
@@ -61,13 +57,8 @@ static bool passes_pointers_on(const struct value *value)
     return !effect_on_operand(value, 0) && !value->callee && !is(value, "icmp");
 }
 
-static bool has_result(const struct value *value)
-{
-    return value->name;
-}
-
-/* Marks whatever is computed from the values that are marked. */
-static bool *spread(const struct function *kernel, bool *is_marked, bool (*passes_on)(const struct value *))
+/* Marks the pointers that are computed from those that are marked. */
+static void spread(const struct function *kernel, bool *is_marked)
 {
     size_t *work = NULL;
     for (size_t i = 0; i < arrlenu(kernel->values); i++)
@@ -76,13 +67,12 @@ static bool *spread(const struct function *kernel, bool *is_marked, bool (*passe
     while (arrlenu(work)) {
         size_t *users = kernel->values[arrpop(work)].users;
         FOR_EACH (user, users)
-            if (!is_marked[*user] && passes_on(&kernel->values[*user])) {
+            if (!is_marked[*user] && passes_pointers_on(&kernel->values[*user])) {
                 is_marked[*user] = true;
                 arrput(work, *user);
             }
     }
     arrfree(work);
-    return is_marked;
 }
 
 static bool *no_marks(const struct function *kernel)
@@ -98,16 +88,6 @@ static bool *marks_where(const struct function *kernel, bool (*holds)(const stru
     return is_marked;
 }
 
-static bool is_index(const struct value *value)
-{
-    return is(value, "phi") || (builtin_of(value) && has_prefix(value->callee, "get_") && strstr(value->callee, "_id"));
-}
-
-static bool comes_from_memory(const struct value *value)
-{
-    return is(value, "load") || (builtin_of(value) && effect_on_operand(value, 0));
-}
-
 static bool is_stray_pointer(const struct value *value)
 {
     return is(value, "inttoptr") ||
@@ -116,81 +96,34 @@ static bool is_stray_pointer(const struct value *value)
 
 struct facts {
     const struct function *kernel;
-    bool *is_bounds_check; /* a condition that some work-item or iteration can be taken to meet */
-    unsigned *origins;     /* how many arguments a value may point into, with a stray pointer as one more */
+    struct guards *guards;
+    unsigned *origins; /* how many arguments a value may point into, with a stray pointer as one more */
 };
 
-static bool *find_bounds_checks(const struct function *kernel)
-{
-    bool *has_index = spread(kernel, marks_where(kernel, is_index), has_result);
-    bool *has_data = spread(kernel, marks_where(kernel, comes_from_memory), has_result);
-    bool *is_check = no_marks(kernel);
-    for (size_t i = 0; i < arrlenu(kernel->values); i++) {
-        const struct value *value = &kernel->values[i];
-        bool is_check_so_far = has_index[i] && !has_data[i];
-        bool combines = is(value, "and") || is(value, "or") || is(value, "xor") || is(value, "select");
-        if (combines)
-            FOR_EACH (operand, value->operands)
-                FOR_EACH (used, *operand)
-                    is_check_so_far &= is_check[*used];
-        is_check[i] = is_check_so_far && (combines || is(value, "icmp"));
-    }
-    return is_check;
-}
-
-/* A branch leads to a marked block if all of its targets do or, after a bounds check, if one does. */
-static bool leads_to(const struct facts *facts, const struct value *branch, const bool *is_reached)
-{
-    bool is_bounds_check = false, any = false, all = true;
-    FOR_EACH (operand, branch->operands)
-        FOR_EACH (used, *operand)
-            if (is(&facts->kernel->values[*used], "label")) {
-                any |= is_reached[*used];
-                all &= is_reached[*used];
-            } else {
-                is_bounds_check = facts->is_bounds_check[*used];
-            }
-    return any && (all || is_bounds_check);
-}
-
-/* Whether every launch gets to one of the marked blocks. */
-static bool is_inevitable(const struct facts *facts, bool *is_reached)
-{
-    const struct value *values = facts->kernel->values;
-    for (bool has_grown = true; has_grown;) {
-        has_grown = false;
-        for (size_t i = arrlenu(values); i--;)
-            if (!is_reached[values[i].block] && (is(&values[i], "br") || is(&values[i], "switch")) &&
-                leads_to(facts, &values[i], is_reached))
-                is_reached[values[i].block] = has_grown = true;
-    }
-    return is_reached[values[FIRST_PARAMETER + facts->kernel->parameter_count].block];
-}
-
 struct effects {
-    unsigned possible, certain;
+    unsigned possible;
+    size_t guards[DEPV_ATOMIC + 1];
 };
 
 static struct effects effects_through(const struct facts *facts, const bool *is_pointer)
 {
     const struct function *kernel = facts->kernel;
     struct effects effects = {0};
-    for (unsigned effect = EFFECT_READ; effect <= EFFECT_ATOMIC; effect <<= 1) {
+    for (depv_access access = DEPV_READ; access <= DEPV_ATOMIC; access++) {
         bool *has_effect = no_marks(kernel);
         FOR_EACH (value, kernel->values)
             for (size_t i = 0; i < arrlenu(value->operands); i++)
                 FOR_EACH (used, value->operands[i]) {
                     unsigned found = is_pointer[*used] ? effect_on_operand(value, i) : 0;
                     effects.possible |= found == ESCAPE ? EFFECT_ANY : found;
-                    has_effect[value->block] |= found == effect && facts->origins[*used] == 1;
+                    has_effect[value->block] |= found == 1U << access && facts->origins[*used] == 1;
                 }
-        if (is_inevitable(facts, has_effect))
-            effects.certain |= effect;
+        effects.guards[access] = guard_of(facts->guards, has_effect);
         mem_free(has_effect);
     }
     /* Beside atomics, a read may be only the guess that starts a compare-and-swap loop. */
     if (effects.possible & EFFECT_ATOMIC)
-        effects.certain &= ~(unsigned)EFFECT_READ;
+        effects.guards[DEPV_READ] = STEP_NEVER;
     return effects;
 }
 
@@ -206,14 +139,14 @@ static bool calls_own_function(const struct function *kernel)
 static void add_kernel(char **lines, const struct function *kernel, bool is_trusted)
 {
     size_t root_count = FIRST_PARAMETER + kernel->parameter_count, count = arrlenu(kernel->values);
-    struct facts facts = {kernel, find_bounds_checks(kernel), NEW_ZEROED(unsigned, count)};
+    struct facts facts = {kernel, new_guards(kernel), NEW_ZEROED(unsigned, count)};
     /* What is derived from each root and, last, from the pointers that were read from memory or made from numbers. */
     bool **pointers = NEW_ZEROED(bool *, root_count + 1);
     for (size_t root = 0; root <= root_count; root++) {
         pointers[root] = root < root_count ? no_marks(kernel) : marks_where(kernel, is_stray_pointer);
         if (root < root_count)
             pointers[root][root] = kernel->values[root].is_global_pointer;
-        spread(kernel, pointers[root], passes_pointers_on);
+        spread(kernel, pointers[root]);
         for (size_t i = 0; i < count; i++)
             facts.origins[i] += pointers[root][i];
     }
@@ -228,9 +161,13 @@ static void add_kernel(char **lines, const struct function *kernel, bool is_trus
             effects.possible = 0;
         else if (root == VARIABLES_VALUE && calls_own_function(kernel))
             effects.possible = EFFECT_ANY;
-        text_printf(lines, "%s %d %s %u %u\n", kernel->name, (int)root - FIRST_PARAMETER,
-                    parameter->name ? parameter->name + 1 : "-", effects.possible, is_trusted ? effects.certain : 0);
+        text_printf(lines, "%s %d %s %u", kernel->name, (int)root - FIRST_PARAMETER,
+                    parameter->name ? parameter->name + 1 : "-", effects.possible);
+        for (size_t i = 0; i < COUNT_OF(effects.guards); i++)
+            text_printf(lines, " %zu", is_trusted ? effects.guards[i] : STEP_NEVER);
+        text_add(lines, "\n");
     }
+    add_step_lines(lines, facts.guards);
 }
 
 char *infer_effects(char *ir, bool is_trusted)

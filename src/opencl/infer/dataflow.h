@@ -5,8 +5,8 @@
 #include <stdbool.h>
 
 /*
- * Returns the lines of effects.h. An effect is certain if only comparisons of an index guard it, as in `if (i < n)`.
- * Unless `is_trusted`, every effect is possible and none is certain. It changes `ir`.
+ * Returns the lines of effects.h. Unless `is_trusted`, every effect is possible and none is certain.
+ * It changes `ir`.
  */
 char *infer_effects(char *ir, bool is_trusted);
 

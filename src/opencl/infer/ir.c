@@ -87,7 +87,7 @@ static char **parse_instruction(struct value *value, char *text)
     return split_operands(arguments ? arguments + 1 : text);
 }
 
-static void link_operands(struct function *function, char ***operand_texts, char **variables)
+static void link_operands(struct function *function, char **variables)
 {
     struct name *names = NULL;
     FOR_EACH (variable, variables)
@@ -95,8 +95,8 @@ static void link_operands(struct function *function, char ***operand_texts, char
     for (size_t i = 0; i < arrlenu(function->values); i++)
         if (function->values[i].name)
             shput(names, function->values[i].name, i);
-    for (size_t i = 0; i < arrlenu(operand_texts); i++)
-        FOR_EACH (text, operand_texts[i]) {
+    for (size_t i = 0; i < arrlenu(function->values); i++)
+        FOR_EACH (text, function->values[i].texts) {
             size_t *named = NULL;
             for (const char *name = *text; (name = strpbrk(name, "%@")); name++) {
                 char *key = copy(name, name_length(name));
@@ -116,33 +116,29 @@ static struct function parse_function(char **lines, char **variables)
 {
     const char *name = strchr(*lines, '@');
     struct function function = {copy(name + 1, name_length(name) - 1), .has_variables = variables};
-    char ***operand_texts = NULL, **parameters = split_operands(strchr(name, '(') + 1);
+    char **parameters = split_operands(strchr(name, '(') + 1);
     arrput(function.values, ((struct value){.opcode = "parameter", .is_global_pointer = true}));
-    arrput(operand_texts, NULL);
     FOR_EACH (text, parameters) {
         const char *last = strrchr(*text, '%');
         struct value parameter = {last ? copy(last, name_length(last)) : NULL, "parameter",
                                   .is_global_pointer = is_global_pointer(*text)};
         arrput(function.values, parameter);
-        arrput(operand_texts, NULL);
     }
     function.parameter_count = arrlenu(parameters);
 
     size_t block = 0;
     for (char **line = lines + 1; *line && **line != '}'; line++) {
         struct value value = {0};
-        char **operands = NULL;
         if (**line == ' ') {
-            operands = parse_instruction(&value, *line);
+            value.texts = parse_instruction(&value, *line);
         } else {
             block = arrlenu(function.values);
             value = (struct value){mem_printf("%%%.*s", (int)strcspn(*line, ":"), *line), "label"};
         }
         value.block = block;
         arrput(function.values, value);
-        arrput(operand_texts, operands);
     }
-    link_operands(&function, operand_texts, variables);
+    link_operands(&function, variables);
     return function;
 }
 

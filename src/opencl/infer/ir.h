@@ -13,6 +13,7 @@ struct value {
     bool is_global_pointer;
     /* For each of its comma-separated operands, or a call's arguments, the places of the values that it names. */
     size_t **operands;
+    char **texts; /* of the operands */
     size_t *users;
     size_t block; /* the place of its block's label */
 };
@@ -29,6 +30,11 @@ struct function {
 
 /* The kernels of a module. It changes `ir`. */
 struct function *parse_kernels(char *ir);
+
+static inline bool is(const struct value *value, const char *opcode)
+{
+    return !strcmp(value->opcode, opcode);
+}
 
 static inline bool has_prefix(const char *text, const char *prefix)
 {

@@ -13,7 +13,7 @@
 #include <xxhash.h>
 
 /* Raise it with any change to what is inferred. */
-enum { CACHE_VERSION = 1 };
+enum { CACHE_VERSION = 2 };
 
 static char *cache_folder(void)
 {
