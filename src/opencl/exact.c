@@ -2,6 +2,7 @@
 
 #include "opencl/memory.h"
 #include "opencl/observer.h"
+#include "opencl/order.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -15,7 +16,6 @@ struct waiting_kernel {
 };
 
 static bool is_attached;
-static long unset_user_events;
 static _Thread_local uint64_t last_storage;
 
 /* Oclgrind can run one kernel at a time. A callback may enqueue the next. This guards the list too. */
@@ -96,15 +96,10 @@ uint64_t new_storage_address(uint64_t size)
     return address ? address : make_up_address(size);
 }
 
-void count_unset_user_events(int change)
-{
-    unset_user_events += change;
-}
-
 static bool may_block(void)
 {
     lock_layer();
-    bool result = unset_user_events > 0;
+    bool result = has_blocked_command();
     unlock_layer();
     return result;
 }

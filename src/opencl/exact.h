@@ -8,9 +8,8 @@
 void attach_to_oclgrind(void);
 bool is_simulated(void);
 
-/* These need the lock. The first is the address of the storage that this thread has just had the driver allocate. */
+/* It needs the lock. The address of the storage that this thread has just had the driver allocate. */
 uint64_t new_storage_address(uint64_t size);
-void count_unset_user_events(int change);
 
 /*
  * Oclgrind runs a kernel only once it is waited for, which may be never. These run it as soon as no user event can

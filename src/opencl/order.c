@@ -13,6 +13,7 @@ const depv_doubt callback_doubt = {
 
 static struct mark host;
 static uint64_t host_step = 1;
+static size_t blocking_user_events;
 /* The command whose callback this thread is in. */
 static _Thread_local struct mark callback_cause;
 
@@ -172,8 +173,24 @@ static struct mark mark_to_wait_for(struct event *event)
     if (event->signal && !event->mark.is_set) {
         event->mark = new_mark(event->site, 0);
         depv_signal_wait(event->mark.task, event->signal, 1);
+        blocking_user_events++;
     }
     return event->mark;
+}
+
+void set_user_event(struct event *event, depv_task task)
+{
+    if (event->mark.is_set)
+        blocking_user_events--;
+    else
+        event->mark = (struct mark){task, true};
+    depv_signal_raise(task, event->signal, 1);
+    event->signal = 0;
+}
+
+bool has_blocked_command(void)
+{
+    return blocking_user_events;
 }
 
 struct command begin_marker(const char *name, cl_command_queue queue, cl_uint wait_count, const cl_event *wait_list,

@@ -62,6 +62,11 @@ void host_waits_for_queue(struct queue *queue, struct mark end);
 struct mark enter_callback(struct mark command, struct mark registration);
 void leave_callback(struct mark outer);
 
+/* `task` is the host's work of setting it. */
+void set_user_event(struct event *event, depv_task task);
+/* Whether a command waits for a user event that is not set. */
+bool has_blocked_command(void);
+
 struct command {
     depv_task task;
     struct mark end;     /* what its event stands for */

@@ -410,8 +410,10 @@ static void many_threads(void)
         pthread_join(threads[i], NULL);
 }
 
+/* The user event holds nothing back. */
 static void killed(void)
 {
+    EXPECT(clCreateUserEvent(context, NULL));
     launch(first, usual_kernel("set", buffer, COUNT), COUNT);
     OK(clEnqueueReadBuffer(second, buffer, CL_FALSE, 0, BYTES, host, WAIT_IF_MENDED));
     raise(SIGKILL);

@@ -119,22 +119,6 @@ static cl_int set_event_callback(cl_event event, cl_int awaited_status, event_ca
     return status;
 }
 
-static void end_user_event(void *record)
-{
-    struct event *event = record;
-    if (event->signal)
-        count_unset_user_events(-1);
-    event->signal = 0;
-}
-
-/* One that a command waits for blocks it for good, so it stays counted. */
-static void empty_user_event(void *record)
-{
-    const struct event *event = record;
-    if (!event->mark.is_set)
-        end_user_event(record);
-}
-
 static cl_event create_user_event(cl_context context, cl_int *error)
 {
     static uint64_t user_event_count;
@@ -143,10 +127,8 @@ static cl_event create_user_event(cl_context context, cl_int *error)
     lock_layer();
     struct event *event = add_object(OBJECT_EVENT, handle, sizeof *event);
     if (event) {
-        event->object.empty = empty_user_event;
         event->signal = ++user_event_count;
         event->site = site;
-        count_unset_user_events(1);
     }
     unlock_layer();
     return handle;
@@ -159,13 +141,9 @@ static cl_int set_user_event_status(cl_event handle, cl_int execution)
     lock_layer();
     struct event *event = find_object(OBJECT_EVENT, handle);
     if (event && event->signal && execution <= CL_COMPLETE) {
-        depv_task task = host_task(site);
-        if (!event->mark.is_set)
-            event->mark = (struct mark){task, true};
-        else if (execution != CL_COMPLETE)
+        if (event->mark.is_set && execution != CL_COMPLETE)
             REPORT_GAP(DEPV_GAP_ORDER, "a user event was set to an error, so which commands ran is up to the driver");
-        depv_signal_raise(task, event->signal, 1);
-        end_user_event(event);
+        set_user_event(event, host_task(site));
     }
     unlock_layer();
     cl_int status = real.clSetUserEventStatus(handle, execution);

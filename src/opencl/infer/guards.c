@@ -181,7 +181,7 @@ static size_t step_of(struct guards *guards, size_t place, size_t user)
     return memo->step;
 }
 
-static size_t guard_from(struct guards *guards, size_t block);
+static size_t guard_from(struct guards *guards, size_t place);
 static size_t guard_after_loop(struct guards *guards, size_t header);
 
 static size_t guard_along(struct guards *guards, size_t source, size_t target)
