@@ -1,5 +1,5 @@
 add_c_test(test_promises SOURCES model.c LIBRARIES depverify::check)
-register_test(test_promises_at_lowest_thresholds threads env DEPVERIFY_THRESHOLDS=lowest $<TARGET_FILE:test_promises>)
+register_test(test_promises_at_lowest_thresholds "" env DEPVERIFY_THRESHOLDS=lowest $<TARGET_FILE:test_promises>)
 add_python_test(test_rules)
 add_python_test(test_unwritten)
 add_python_test(test_shapes threads)
