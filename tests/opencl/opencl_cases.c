@@ -74,7 +74,8 @@ static void guarded_kernel(void)
 static void given_kernels(void)
 {
     const char *text = getenv("SOURCE"), *number = getenv("NUMBER");
-    EXPECT(text && number);
+    if (!text || !number)
+        exit(EXIT_BROKEN);
     cl_kernel kernels[COUNT];
     cl_uint count;
     OK(clCreateKernelsInProgram(new_program(text, NULL), COUNT, kernels, &count));
