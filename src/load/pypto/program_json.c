@@ -35,7 +35,7 @@ struct reader {
     size_t bytes_done, depth, function_count;
     enum key keys[IN_DETAIL + 1]; /* by depth, the last one met there */
     struct json_function function;
-    uint32_t function_keys; /* a bit for each that it has had */
+    uint64_t function_keys; /* a bit for each that it has had */
     const char *missing_key;
     uint64_t entry_hash;
     char *scratch;
@@ -190,7 +190,7 @@ static int take_key(void *context, const unsigned char *text, size_t length)
     while (key < KEY_OTHER && (key_names[key].length != length || memcmp(key_names[key].text, text, length) != 0))
         key++;
     reader->keys[reader->depth] = key;
-    reader->function_keys |= reader->depth == IN_FUNCTION ? 1U << key : 0;
+    reader->function_keys |= reader->depth == IN_FUNCTION ? UINT64_C(1) << key : 0;
     return true;
 }
 
