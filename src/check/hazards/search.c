@@ -97,38 +97,44 @@ static void find_conflicts(struct hunt *hunt)
     sort_conflicts(list, search->conflicts);
 }
 
-/* The tasks that share an access's work, or its own task alone. */
+/* The tasks that share a task's work, as places in holdings.by_key; or none, and so the task alone. */
 struct mates {
-    const struct holding *first, *end;
-    struct holding alone;
+    uint32_t position;
+    size_t first, count;
 };
 
-static void find_mates(const struct holdings *holdings, uint32_t position, struct mates *mates)
+static struct mates mates_of(const struct holdings *holdings, uint32_t position)
 {
-    *mates = (struct mates){&mates->alone, &mates->alone + 1, {.position = position}};
-    const struct holding *all = holdings->by_key;
-    for (uint32_t i = holdings->starts[position]; i < holdings->starts[position + 1]; i++) {
-        uint64_t key = holdings->by_position[i].key;
-        if (!holdings->by_position[i].shares_work)
-            continue;
-        mates->first = mates->end = all + lower_bound(all, arrlenu(all), sizeof *all, key);
-        while (mates->end < all + arrlenu(all) && mates->end->key == key)
-            mates->end++;
+    struct mates mates = {position};
+    size_t all = arrlenu(holdings->by_key);
+    for (uint32_t i = holdings->starts[position]; i < holdings->starts[position + 1] && !mates.count; i++) {
+        struct holding own = holdings->by_position[i];
+        mates.first = lower_bound(holdings->by_key, all, sizeof own, own.key);
+        while (own.shares_work && mates.first + mates.count < all &&
+               holdings->by_key[mates.first + mates.count].key == own.key)
+            mates.count++;
     }
+    return mates;
+}
+
+static uint32_t mate_at(const struct holdings *holdings, struct mates mates, size_t index)
+{
+    return mates.count ? holdings->by_key[mates.first + index].position : mates.position;
 }
 
 /* Asks about every mate of one task with every mate of the other, and returns how many questions that makes. */
 static size_t ask_about_mates(const struct hunt *hunt, const struct conflict *conflict)
 {
-    struct mates first, second;
-    find_mates(hunt->rivals.holdings, hunt->rivals.list.positions[conflict->first], &first);
-    find_mates(hunt->rivals.holdings, hunt->rivals.list.positions[conflict->second], &second);
-    if (!first.first->shares_work && !second.first->shares_work)
-        return 0;
-    for (const struct holding *a = first.first; a < first.end; a++)
-        for (const struct holding *b = second.first; b < second.end; b++)
-            reach_ask(hunt->possible, LESSER(a->position, b->position), GREATER(a->position, b->position));
-    return (size_t)((first.end - first.first) * (second.end - second.first));
+    const struct holdings *holdings = hunt->rivals.holdings;
+    struct mates first = mates_of(holdings, hunt->rivals.list.positions[conflict->first]);
+    struct mates second = mates_of(holdings, hunt->rivals.list.positions[conflict->second]);
+    size_t seconds = GREATER(second.count, 1),
+           count = first.count || second.count ? GREATER(first.count, 1) * seconds : 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t a = mate_at(holdings, first, i / seconds), b = mate_at(holdings, second, i % seconds);
+        reach_ask(hunt->possible, LESSER(a, b), GREATER(a, b));
+    }
+    return count;
 }
 
 static size_t ask_with_uncertain_edges(const struct hunt *hunt, const struct conflict *conflict)
