@@ -37,7 +37,7 @@ static void visit_share(void *context, size_t share, unsigned worker)
     size_t rows = rows_before(trace, end) - rows_before(trace, first),
            all = rows_before(trace, arrlenu(trace->batches));
     /* A share that is more than a thread's due leaves others idle, so it may use them itself. */
-    unsigned jobs = rows < thresholds.threaded_steps ? 1 : (unsigned)((rows * trace->jobs + all / 2) / all);
+    unsigned jobs = rows < thresholds.threaded_steps ? 1 : (unsigned)((rows * trace->jobs + all / 2) / (all + 1));
     for (struct stretch stretch; first < end; first += stretch.batch_count) {
         stretch = stretch_around(trace, first);
         tour->visit(tour->context, worker, stretch, GREATER(jobs, 1));

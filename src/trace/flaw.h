@@ -49,6 +49,7 @@ struct sketched_edge {
     enum { EDGE_IS_SOUND, EDGE_IS_MISSING, EDGE_IS_WRONG } state;
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there are few, and initialisers read best in this order */
 struct flaw_kind {
     depv_rule rule;
     const char *headline, *advice;            /* fixed words, or NULL; `word` adds to them */

@@ -270,7 +270,7 @@ static void add_drifting_boxes(int streams, bool has_doubts)
         int dot[3], ones[] = {1, 1, 1};
         for (int d = 0; d < 3; d++)
             dot[d] = model_below(&model, box->raw_shape[d]);
-        char kind = model_below(&model, 10) <= reads_in_ten ? 'R' : "WWA"[model_below(&model, 3)];
+        char kind = "RWWA"[model_below(&model, 10) <= reads_in_ten ? 0 : 1 + model_below(&model, 3)];
         model_add_view(&model, task, kind, 0, 8, 3, box->offset, box->shape, box->raw_shape)->unknown =
             has_doubts && model_below(&model, 12) == 0;
         model_add_view(&model, task, 'W', 0, 8, 3, dot, ones, box->raw_shape);

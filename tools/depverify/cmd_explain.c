@@ -88,7 +88,7 @@ static struct spot parse_spot(const struct trace *trace, const struct question *
     if (question->tensor && question->offset)
         return (struct spot){.region = one_run(parse_number(command, "--offset", question->offset, INT64_MAX), 1),
                              .tensor = question->tensor};
-    if (question->tensor)
+    if (question->tensor || !question->slot)
         return (struct spot){.tensor = question->tensor};
     uint64_t first_cell = parse_slot(trace, question->slot) << CELL_BITS;
     if (!question->cell)

@@ -31,7 +31,7 @@ static inline depv_task task(uint32_t number)
 
 static inline uint32_t below(uint32_t bound)
 {
-    return (uint32_t)lrand48() % bound;
+    return bound ? (uint32_t)lrand48() % bound : 0;
 }
 
 static inline void *zeroed(size_t count, size_t size)
