@@ -428,6 +428,16 @@ static void halves_do_not_hide_a_whole(void)
     CU_ASSERT_EQUAL(keeps_promises(1, false), 3);
 }
 
+/* The edge to the first reader would order the second only through an uncertain edge, so it needs one of its own. */
+static void advice_leans_on_no_uncertain_edge(void)
+{
+    model_start(&model, 1, 3, false);
+    for (int task = 0; task < 3; task++)
+        model_add_view(&model, task, task ? 'R' : 'W', 0, 8, 1, &(int){0}, &(int){8}, &(int){8});
+    model_add_edge(&model, 1, 2, false)->uncertain = true;
+    CU_ASSERT_EQUAL(keeps_promises(1, false), 2);
+}
+
 static void unordered_writers_are_one_finding_each(void)
 {
     for (int layout = 0; layout < 3; layout++) {
@@ -467,6 +477,6 @@ int main(void)
     return RUN_TESTS(TEST(small_random_graphs), TEST(suppressions_hide_nothing_else), TEST(streams_over_one_tensor),
                      TEST(pairs_of_views), TEST(large_graphs_with_far_questions), TEST(crowded_phases),
                      TEST(readers_behind_gates), TEST(a_late_reader_lacks_what_the_others_have),
-                     TEST(halves_do_not_hide_a_whole), TEST(unordered_writers_are_one_finding_each),
-                     TEST(over_a_thousand_pairs_get_a_barrier));
+                     TEST(halves_do_not_hide_a_whole), TEST(advice_leans_on_no_uncertain_edge),
+                     TEST(unordered_writers_are_one_finding_each), TEST(over_a_thousand_pairs_get_a_barrier));
 }

@@ -178,9 +178,9 @@ static void grade_conflicts(struct hunt *hunt, const struct pass *pass)
         doubt_if_ordered(hunt, ask_about_mates, list->trace->doubts.shared_work);
     kept = 0;
     FOR_EACH (conflict, search->conflicts) {
-        /* The edges of the first pass mend all errors between exact accesses. */
-        bool is_mended =
-            hunt->has_error && !list->accesses[conflict->first].unknown && !list->accesses[conflict->second].unknown;
+        /* The edges of the first pass mend all errors between exact accesses, but may lean on uncertain ones. */
+        bool is_mended = hunt->has_error && hunt->reach == hunt->possible && !list->accesses[conflict->first].unknown &&
+                         !list->accesses[conflict->second].unknown;
         if (conflict->doubt ? pass->keeps_warnings : !is_mended)
             search->conflicts[kept++] = *conflict;
     }
