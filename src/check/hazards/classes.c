@@ -89,13 +89,44 @@ static struct holding find_guard(const struct rivals *rivals, const struct leaf 
     return guard ? *guard : *own.first;
 }
 
+/* Data may be under several locks at once. A sample finds them, where a class for each set of keys would be too many.
+ */
+static void find_usual_keys(struct classes *classes, const struct rivals *rivals, const struct leaf *leaves,
+                            uint32_t count)
+{
+    enum { SAMPLES = 128, MOST_USUAL_KEYS = 64 };
+    arrclear(classes->usual_keys);
+    for (size_t i = 0; arrlenu(rivals->holdings->starts) && count > SAMPLES && i < SAMPLES; i++)
+        for (struct keys keys = keys_of(rivals, leaves[i * HASH_FACTOR % count].access); keys.first != keys.end;
+             keys.first++)
+            arrput(classes->usual_keys, keys.first->key);
+    uint64_t *keys = classes->usual_keys;
+    size_t kept = 0;
+    sort_keys(keys, arrlenu(keys));
+    for (size_t i = 0; i + 1 < arrlenu(keys) && kept < MOST_USUAL_KEYS; i++)
+        if (keys[i] == keys[i + 1] && (!kept || keys[kept - 1] != keys[i]))
+            keys[kept++] = keys[i];
+    arrtruncate(classes->usual_keys, kept);
+}
+
+static uint64_t usual_keys_among(const struct classes *classes, struct keys keys)
+{
+    uint64_t held = 0;
+    for (size_t count = arrlenu(classes->usual_keys); keys.first != keys.end; keys.first++) {
+        size_t place = lower_bound(classes->usual_keys, count, sizeof *classes->usual_keys, keys.first->key);
+        held |= place < count && classes->usual_keys[place] == keys.first->key ? UINT64_C(1) << place : 0;
+    }
+    return held;
+}
+
 static bool is_same_class(const struct rivals *rivals, const struct class *a, const struct class *b)
 {
     /* Whether a region is unknown decides the rule that a suppression must name. */
     const struct access *accesses = rivals->list.accesses;
     return a->kind == b->kind && a->commutes_in == b->commutes_in && a->suppression == b->suppression &&
            a->size == b->size && a->is_unknown == b->is_unknown && a->key_count == b->key_count &&
-           a->guard == b->guard && (a->is_plain || accesses[a->member].unknown == accesses[b->member].unknown);
+           a->guard == b->guard && a->usual_keys == b->usual_keys &&
+           (a->is_plain || accesses[a->member].unknown == accesses[b->member].unknown);
 }
 
 /* Most clusters have a few classes, which are tried in turn. Those after them go in a hash table. */
@@ -111,7 +142,7 @@ static uint32_t number_class(struct classes *classes, const struct rivals *rival
         if (count == FEW_CLASSES)
             arrfill(classes->table, size, 0xFF);
         uint64_t hash = class.commutes_in + ((uint64_t) class.suppression << 16 | class.size << 8 | class.kind);
-        hash = hash * HASH_FACTOR + class.guard;
+        hash = (hash * HASH_FACTOR + class.guard) * HASH_FACTOR + class.usual_keys;
         size_t place = (hash * HASH_FACTOR >> 32) * size >> 32;
         for (; classes->table[place] != NO_CLASS; place = (place + 1) % size)
             if (is_same_class(rivals, &classes->all[classes->table[place]], &class))
@@ -129,10 +160,13 @@ bool classify(struct classes *classes, const struct rivals *rivals, struct leaf 
     for (uint32_t i = 0; i < count && !rivals->takes_doubts; i++)
         classes->has_unknown |= rivals->list.accesses[leaves[i].access].unknown;
     struct holding guard = {0};
+    find_usual_keys(classes, rivals, leaves, count);
     for (struct leaf *leaf = leaves; leaf < leaves + count; leaf++) {
         struct class class = class_of(rivals, leaf->access);
-        if (class.key_count)
+        if (class.key_count) {
             class.guard = (guard = find_guard(rivals, leaf, leaves + count, guard)).key;
+            class.usual_keys = usual_keys_among(classes, keys_of(rivals, leaf->access));
+        }
         if (classes->has_unknown)
             class.size = (uint8_t)(64 - __builtin_clzll(leaf->last - leaf->first + 1));
         leaf->class = number_class(classes, rivals, class, count);
@@ -145,7 +179,7 @@ bool are_excused(const struct rivals *rivals, const struct class *earlier, const
 {
     /* Part of a region is certain to meet only an exact access that covers all of it. */
     if ((earlier->is_unknown && (later->is_unknown || later->size < earlier->size)) ||
-        (later->is_unknown && earlier->size < later->size) ||
+        (later->is_unknown && earlier->size < later->size) || earlier->usual_keys & later->usual_keys ||
         (earlier->key_count && later->key_count && earlier->guard == later->guard))
         return true;
     if (!earlier->suppression || !later->suppression)

@@ -36,6 +36,7 @@ struct class
     uint64_t commutes_in;
     uint64_t judged, ignored; /* of the first 64 classes: those compared with it so far, and those in no conflict */
     uint64_t guard;           /* the exclusion that its members have in common, if they have keys */
+    uint64_t usual_keys;      /* a bit for each of the cluster's that they hold */
     uint32_t suppression;
     uint32_t member;   /* an access */
     uint8_t kind;      /* the one that it counts as */
@@ -49,6 +50,7 @@ struct class
 struct classes {
     struct class *all;
     uint32_t *table;
+    uint64_t *usual_keys; /* exclusions that many of the cluster's tasks hold, sorted */
     bool has_unknown;
 };
 
