@@ -86,7 +86,7 @@ static struct holding find_guard(const struct rivals *rivals, const struct leaf 
     for (const struct leaf *next = leaf + 1; !guard && next < LESSER(end, leaf + NEIGHBOURS); next++)
         if (leaf_position(next) != leaf_position(leaf))
             guard = common_key(own, keys_of(rivals, next->access));
-    return guard ? *guard : *own.first;
+    return guard ? *guard : own.first != own.end ? *own.first : previous;
 }
 
 /* Data may be under several locks at once. A sample finds them, where a class for each set of keys would be too many.
