@@ -1,6 +1,6 @@
 #include "check/hazards/pairs.h"
 
-enum { MOST_STAND_INS = 8, QUICK_STEPS = 32 };
+enum { MOST_STAND_INS = 8 };
 
 size_t keep_unordered(const struct access_list *list, struct reach *reach, struct conflict *pairs, size_t count)
 {

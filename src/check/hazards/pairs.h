@@ -6,6 +6,8 @@
 
 enum { CROWD = 1000 }; /* unordered pairs between two groups, past which a barrier is advised */
 
+enum { QUICK_STEPS = 32 }; /* a longer comparison of regions waits until the pair is known to be unordered */
+
 struct conflict {
     uint32_t first, second; /* accesses, in replay order */
     uint8_t doubt;

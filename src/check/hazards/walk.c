@@ -8,11 +8,10 @@
 #include "check/regions/layout.h"
 
 enum {
-    QUICK_STEPS = 32, /* a longer comparison waits until the pair is known to be unordered */
     MOST_PRECEDENTS = 8,
-    LOOK_AHEAD = 8,        /* steps whose data is fetched into the cache */
-    STEPS_PER_MEETING = 8, /* a sweep follows about this many edges in the time of one meeting */
-    EXACT_PAIRS = 1 << 18, /* unordered pairs that a stretch may always have without any being sampled */
+    LOOK_AHEAD = 8,           /* steps whose data is fetched into the cache */
+    STEPS_PER_MEETING = 8,    /* a sweep follows about this many edges in the time of one meeting */
+    EXACT_MEETINGS = 1 << 18, /* that a stretch may always have without any pair being sampled */
     DENSE_STEPS_PER_MEETING = 8,
     SAMPLE_PAIRS = 2,
     SAMPLE_MEETINGS = 32,
@@ -40,6 +39,11 @@ struct asker {
     size_t first_pending, pending_meetings, most_pending;
     uint32_t pending_since, sampled_until, sample_length; /* steps */
 };
+
+static bool is_sampling(const struct asker *asker)
+{
+    return asker->step < asker->sampled_until;
+}
 
 static struct region region_of(const struct walk *walk, const struct leaf *leaf)
 {
@@ -178,7 +182,7 @@ static enum meeting meet(struct shadow_search *search, struct leaf *leaf, const 
 {
     struct asker *asker = (struct asker *)search;
     struct walk *walk = asker->walk;
-    if (asker->step < asker->sampled_until && (asker->pair_count == SAMPLE_PAIRS || asker->meetings == SAMPLE_MEETINGS))
+    if (is_sampling(asker) && (asker->pair_count == SAMPLE_PAIRS || asker->meetings == SAMPLE_MEETINGS))
         return END_SEARCH;
     asker->meetings++;
     if (!is_rival(asker, leaf->class) ||
@@ -196,11 +200,11 @@ static enum meeting meet(struct shadow_search *search, struct leaf *leaf, const 
     enum overlap overlap = OVERLAPPING;
     if (is_open && (remainder.level_count || search->probe.region.level_count))
         overlap = regions_overlap(remainder, search->probe.region, QUICK_STEPS, NULL);
-    bool is_passed_over = overlap == UNDECIDED && asker->step < asker->sampled_until;
+    bool is_passed_over = overlap == UNDECIDED && is_sampling(asker);
     if (is_open && overlap != APART && !is_passed_over) {
-        arrput(walk->pairs, ((struct conflict){leaf->access, asker->leaf->access,
-                                               overlap == UNDECIDED ? DOUBT_TOO_MANY_RUNS : DOUBT_NONE,
-                                               asker->step < asker->sampled_until}));
+        arrput(walk->pairs,
+               ((struct conflict){leaf->access, asker->leaf->access,
+                                  overlap == UNDECIDED ? DOUBT_TOO_MANY_RUNS : DOUBT_NONE, is_sampling(asker)}));
         asker->pair_count++;
     }
     return overwrites ? overwrite(asker, leaf, remainder) : KEEP_LEAF;
@@ -263,7 +267,7 @@ static void watch_for_flood(struct asker *asker)
     struct walk *walk = asker->walk;
     size_t pending = arrlenu(walk->pairs) - asker->first_pending;
     asker->pending_meetings += asker->meetings;
-    if (asker->step < asker->sampled_until) {
+    if (is_sampling(asker)) {
         asker->pending_meetings = 0;
         asker->first_pending += pending;
         asker->pending_since = asker->step + 1;
@@ -281,7 +285,7 @@ static void watch_for_flood(struct asker *asker)
         asker->most_pending = GREATER(thresholds.pending_meetings, 4 * CROWD);
     } else {
         asker->sample_length = 0;
-        asker->most_pending = LESSER(2 * asker->pending_meetings, (size_t)EXACT_PAIRS + walk->reach.graph->size);
+        asker->most_pending = LESSER(2 * asker->pending_meetings, (size_t)EXACT_MEETINGS + walk->reach.graph->size);
     }
     asker->pending_since = asker->step + 1;
     asker->pending_meetings = 0;
@@ -315,7 +319,7 @@ void walk_cluster(struct walk *walk, struct leaf *leaves, uint32_t count)
     asker.next_landmarks = thresholds.landmark_debt;
     asker.pending_meetings = 0;
     asker.first_pending = arrlenu(walk->pairs);
-    asker.most_pending = thresholds.pending_meetings * (1 + (size_t)count * (EXACT_PAIRS >> 12) / list->count);
+    asker.most_pending = thresholds.pending_meetings * (1 + (size_t)count * (EXACT_MEETINGS >> 12) / list->count);
 
     arrclear(walk->shadow.folds);
     if (!asker.is_flat) {
